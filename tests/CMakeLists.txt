@@ -57,6 +57,7 @@ set_source_files_properties(nn/test_layers_example.cpp onnx/test_manual.cpp visi
                             PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/docs)
 
 add_subdirectory(bench)
+add_subdirectory(released)
 
 add_executable(fngfx-follow accuracy/follow.cpp)
 fngfx_configure_target(fngfx-follow)
