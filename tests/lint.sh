@@ -41,7 +41,7 @@ units() {
 units | xargs -rd '\n' -n 1 -P "$(nproc)" clang-tidy -p build --config-file=.clang-tidy --quiet \
     --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option || failed=1
 
-# Case 22: every variant of every shader passes the reference compiler.
+# Every variant of every shader passes the reference compiler.
 if (($# == 0)); then
     for shader in $(cd shaders && find . -name '*.comp'); do
         [[ -d build/shader-variants/$shader ]] || { echo "no test compiled shaders/$shader" >&2; failed=1; }

@@ -166,7 +166,7 @@ TEST_CASE("destroying a context frees what its objects hold, and they outlive it
     CHECK_OK(ssbo_create(4));
 }
 
-TEST_CASE("case 34: an abandoned context makes no GL call") {
+TEST_CASE("an abandoned context makes no GL call") {
     const test::OwnContext own;
     Context context = context_create(headless_get_proc);
     Ssbo ssbo = ssbo_create(4);

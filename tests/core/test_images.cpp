@@ -50,7 +50,7 @@ struct HostTexture {
 
 } // namespace
 
-TEST_CASE("case 29: RGB rows of 321 pixels upload at any stride, whatever the host's pixel state") {
+TEST_CASE("RGB rows of 321 pixels upload at any stride, whatever the host's pixel state") {
     const test::HostileHost host;
     const GpuImage image = gpu_image_create({.size = {321, 5}, .format = PixelFormat::rgb8});
     for (const std::size_t stride : {963, 966, 1024}) {
@@ -110,7 +110,7 @@ TEST_CASE("bilinear samples agree with the definition, and clamp at the edge") {
     }
 }
 
-TEST_CASE("case 30: a host's texture with the default filter and no mipmaps is read, and not changed") {
+TEST_CASE("a host's texture with the default filter and no mipmaps is read, and not changed") {
     const std::vector<std::uint8_t> pixels = test::Random(4).bytes(std::size_t{4} * 6 * 2);
     const HostTexture texture;
     SUBCASE("at level 0") {

@@ -36,7 +36,7 @@ std::set<std::string> generated_text() {
 
 } // namespace
 
-TEST_CASE("case 35: a decimal-comma locale changes no shader, result or message") {
+TEST_CASE("a decimal-comma locale changes no shader, result or message") {
     const std::set<std::string> plain = generated_text();
     const test::CommaLocale locale;
     CHECK(generated_text() == plain);

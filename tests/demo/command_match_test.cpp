@@ -36,7 +36,7 @@ struct Pictures {
 
 } // namespace
 
-TEST_CASE("case 16: match prints each copy of a patch once, best first") {
+TEST_CASE("match prints each copy of a patch once, best first") {
     Pictures pictures;
     paste(pictures.patch, k_side, pictures.frame, 74, 54);
     paste(pictures.patch, k_side, pictures.frame, 5, 30);
@@ -59,7 +59,7 @@ TEST_CASE("match leaves out a template's transparent pixels") {
     check_refused(pictures.match(), 1, "wholly transparent");
 }
 
-TEST_CASE("case 12: match warns of a flat template, and refuses one that is too large or missing") {
+TEST_CASE("match warns of a flat template, and refuses one that is too large or missing") {
     Pictures pictures;
     std::fill(pictures.patch.rgba.begin(), pictures.patch.rgba.end(), 255);
     const Outcome flat = pictures.match();

@@ -96,7 +96,7 @@ TEST_CASE("bad usage exits with 2 and names the argument") {
         check_refused(fngfx(arguments), 2, words);
 }
 
-TEST_CASE("case 28: info names the renderer, with no display, and lets one choose it") {
+TEST_CASE("info names the renderer, with no display, and lets one choose it") {
     const auto run = fngfx({"info"}, {.environment = {"DISPLAY=", "WAYLAND_DISPLAY="}});
     CHECK(run.status == 0);
     CHECK(run.out.starts_with("key,value\nrenderer,"));

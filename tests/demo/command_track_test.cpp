@@ -62,7 +62,7 @@ struct Clip {
 
 } // namespace
 
-TEST_CASE_FIXTURE(Clip, "case 35, case 47: track gives the same rows on every run and in any locale") {
+TEST_CASE_FIXTURE(Clip, "track gives the same rows on every run and in any locale") {
     for (const char* method : {"dcf", "ncc"}) {
         const auto run = fngfx({"track", "--box", "12,20,32,28", "cam1:été 100% %d.mp4", "--method", method},
                                {.folder = folder.path});
@@ -133,7 +133,7 @@ TEST_CASE("the built-in scene is tracked with no argument but --scene") {
     for (std::size_t i = 0; i < truth.size(); ++i) CHECK(gfx::box_iou(rows[19 * truth.size() + i].box, truth[i]) > 0.8);
 }
 
-TEST_CASE("cases 41 to 46: every sample clip gives its boxes, its warning or its error" * needs_data()) {
+TEST_CASE("every sample clip gives its boxes, its warning or its error" * needs_data()) {
     const auto truth = csv_rows(file_bytes(data_path("clips/truth.txt")));
     const auto colour = csv_rows(file_bytes(data_path("clips/patch_mean_rgb.txt"))).at(0);
     std::istringstream expected(file_bytes(data_path("clips/expected.tsv")));

@@ -57,7 +57,7 @@ media::Frame ramp(int bits, bool grey, bool alpha) {
 
 } // namespace
 
-TEST_CASE("case 42: video keeps its colours in any range, matrix, depth and chroma layout") {
+TEST_CASE("video keeps its colours in any range, matrix, depth and chroma layout") {
     const TempDir folder;
     for (const char* format : {"yuv420p", "yuv422p", "yuv444p", "yuv420p10le"})
         for (const char* matrix : {"unknown", "smpte170m", "bt709", "bt2020nc"})
@@ -68,7 +68,7 @@ TEST_CASE("case 42: video keeps its colours in any range, matrix, depth and chro
                     2);
 }
 
-TEST_CASE("case 43, case 46: every frame comes out of any container and codec, the last ones too") {
+TEST_CASE("every frame comes out of any container and codec, the last ones too") {
     const TempDir folder;
     for (const char* name : {"a.mp4", "a.mkv", "a.mov", "a.ts", "a.flv", "a.h264"})
         check_whole(write_clip(folder / name, {.options = "crf=12:bf=3:b_strategy=0"}));
@@ -79,7 +79,7 @@ TEST_CASE("case 43, case 46: every frame comes out of any container and codec, t
     check_whole(write_clip(folder / "odd.mkv", {.encoder = "ffv1", .width = 161, .height = 119}));
 }
 
-TEST_CASE("case 41: video is turned upright, mirrors included") {
+TEST_CASE("video is turned upright, mirrors included") {
     const TempDir folder;
     for (const auto& matrix : k_orientations)
         check_whole(write_clip(folder / "turned.mp4", turned({.frames = 2, .display_matrix = matrix}, matrix)), 2);
@@ -151,7 +151,7 @@ TEST_CASE("grey video of limited range is stretched to black and white") {
                            picture) < 0.5);
 }
 
-TEST_CASE("case 44: times come from the file's clock and start at 0") {
+TEST_CASE("times come from the file's clock and start at 0") {
     const TempDir folder;
     const auto tick = [](int index) { return 35 + index * index; };
     for (const char* name : {"a.mp4", "a.mkv", "a.ts"}) {
@@ -161,7 +161,7 @@ TEST_CASE("case 44: times come from the file's clock and start at 0") {
     }
 }
 
-TEST_CASE("case 45: joined recordings play through a change of size, format, range and clock") {
+TEST_CASE("joined recordings play through a change of size, format, range and clock") {
     const TempDir folder;
     const auto doubled = [](int index) {
         const media::Frame small = clip_frame(index);
@@ -182,7 +182,7 @@ TEST_CASE("case 45: joined recordings play through a change of size, format, ran
     check_whole(write_file(folder / "joined.ts", joined));
 }
 
-TEST_CASE("case 47: a name is never taken for a protocol or a pattern") {
+TEST_CASE("a name is never taken for a protocol or a pattern") {
     const TempDir folder;
     check_whole(write_file(folder / "cam1:été 100% %d.mp4", file_bytes(write_clip(folder / "a.mp4"))));
     for (const auto& [name, encoder] : {std::pair{".png", "png"}, {".tga", "targa"}}) {

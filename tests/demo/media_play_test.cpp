@@ -93,7 +93,7 @@ TEST_CASE("the reader reports a file that goes away while it loops") {
     CHECK_CONTAINS(reader.damage(), "a.mp4: No such file");
 }
 
-TEST_CASE("case 48: a slow consumer of a camera gets the newest frame") {
+TEST_CASE("a slow consumer of a camera gets the newest frame") {
     media::Reader reader(virtual_camera("testsrc=size=64x48:rate=30,format=yuyv422,trim=end_frame=50"));
     CHECK(reader.info().kind == media::SourceKind::camera);
     CHECK_CONTAINS(reader.info().format, "64x48");
@@ -108,14 +108,14 @@ TEST_CASE("a camera's colours are right, and it can be closed while it runs") {
     for (int c = 0; c < 3; ++c) CHECK(std::abs(pixel(frame, 30, 20)[c] - std::array{200, 80, 50}[c]) <= 2);
 }
 
-TEST_CASE("case 48: a camera's fastest mode comes first, then its largest") {
+TEST_CASE("a camera's fastest mode comes first, then its largest") {
     std::vector<std::string> modes;
     for (const auto& mode : media::detail::v4l2_modes(webcam_query)) modes.push_back(media::camera_mode_text(mode));
     CHECK(modes == std::vector<std::string>{"mjpeg:1920x1080@30", "yuyv422:640x480@30", "mjpeg:640x480@30",
                                             "yuyv422:1920x1080@5"});
 }
 
-TEST_CASE("case 48: a camera mode can be typed") {
+TEST_CASE("a camera mode can be typed") {
     CHECK(media::camera_mode_parse("yuyv422:640x480@7.5") == media::CameraMode{"yuyv422", 640, 480, 7.5});
     for (const char* text : {"", "640x480", "mjpeg:640x480", "mjpeg:0x480@30", "mjpeg:640x480@30fps"})
         CHECK_CONTAINS(thrown_by([&] { media::camera_mode_parse(text); }), "not a camera mode");

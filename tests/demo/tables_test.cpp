@@ -108,7 +108,7 @@ TEST_CASE("a written field is quoted only if it needs it") {
     CHECK(tables::csv_line({"a b", "", "c,d", "say \"e\""}) == "a b,,\"c,d\",\"say \"\"e\"\"\"\n");
 }
 
-TEST_CASE("case 35: tables are read and written the same under a decimal-comma locale") {
+TEST_CASE("tables are read and written the same under a decimal-comma locale") {
     const CommaLocale locale;
     CHECK(parsed(k_header + "1200,1234.5,2,30,40,0.25,0\n") == "1200:1234.50,2.00,30.00,40.00,0.2500:0\n");
 }

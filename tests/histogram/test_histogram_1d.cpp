@@ -78,7 +78,7 @@ TEST_CASE("with unit bins every integer has its own") {
     }
 }
 
-TEST_CASE("case 18: NaN and infinities are counted apart, and the top edge is open unless asked") {
+TEST_CASE("NaN and infinities are counted apart, and the top edge is open unless asked") {
     const std::vector<float> samples{NAN, INFINITY, -INFINITY, 0.5f, -NAN, 1, -0.0f};
     CHECK(count_on_gpu(samples, 7, 0, 1) == Words{1, 0, 0, 1, 0, 0, 0, 1, 2, 2});
     CHECK(count_on_gpu(samples, 7, 0, 1, TopEdge::closed) == Words{1, 0, 0, 1, 0, 0, 1, 1, 1, 2});
@@ -101,7 +101,7 @@ TEST_CASE("counts add up across calls until cleared, and only the first count sa
     CHECK(histogram.bins.id == 0);
 }
 
-TEST_CASE("case 19: more equal samples than a float can count, or a storage block can hold, are counted exactly") {
+TEST_CASE("more equal samples than a float can count, or a storage block can hold, are counted exactly") {
     const Words counts = count_on_gpu(std::vector<float>(4097 * 4097, 0.5f), 256, 0, 1);
     CHECK(counts[128] == 16'785'409);
     CHECK(std::accumulate(counts.begin(), counts.end(), 0u) == 16'785'409);

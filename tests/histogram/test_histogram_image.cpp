@@ -122,7 +122,7 @@ TEST_CASE("any number of bins over any range is exact") {
     }
 }
 
-TEST_CASE("case 20: a ramp puts one pixel in each bin, with no spike or hole") {
+TEST_CASE("a ramp puts one pixel in each bin, with no spike or hole") {
     for (const PixelFormat format : {PixelFormat::rgba8, PixelFormat::srgb8_alpha8, PixelFormat::r16}) {
         const TestPicture picture = ramp(format);
         std::vector<std::uint32_t> ones(picture.pixels.size(), 1);
@@ -138,21 +138,21 @@ TEST_CASE("a range given as levels over 255 includes both of those levels") {
           Counts(4, expected));
 }
 
-TEST_CASE("case 17: white lands in the last bin") {
+TEST_CASE("white lands in the last bin") {
     for (const PixelFormat format : {PixelFormat::rgba8, PixelFormat::rgba16, PixelFormat::rgba32f}) {
         const TestPicture white({9, 5}, format, std::max(TestPicture({1, 1}, format).levels(), 1));
         for (const auto& counts : count_on_gpu(white.upload())) CHECK(counts[255] == 45);
     }
 }
 
-TEST_CASE("case 19: a flat picture of more pixels than a float can count is counted exactly") {
+TEST_CASE("a flat picture of more pixels than a float can count is counted exactly") {
     const GpuImage black = test::make_image({4097, 4097}, PixelFormat::r8, std::vector<std::uint8_t>(4097 * 4097));
     std::vector<std::uint32_t> expected(256 + 3);
     expected[0] = 16'785'409;
     CHECK(count_on_gpu(black, {.channels = {Channel::luma}}) == Counts{expected});
 }
 
-TEST_CASE("case 21: a black frame and a frame of noise are both counted exactly") {
+TEST_CASE("a black frame and a frame of noise are both counted exactly") {
     test::Random random(9);
     const glm::ivec2 size(641, 361);
     for (const TestPicture& frame :
@@ -161,7 +161,7 @@ TEST_CASE("case 21: a black frame and a frame of noise are both counted exactly"
     }
 }
 
-TEST_CASE("case 18: pixels that are NaN or infinite are counted apart") {
+TEST_CASE("pixels that are NaN or infinite are counted apart") {
     const GpuImage image = test::make_image<float>({4, 1}, PixelFormat::r32f, {NAN, INFINITY, -INFINITY, 0.5f});
     const ImageHistogramDesc desc{.channels = {Channel::red, Channel::luma, Channel::hue, Channel::log_luminance},
                                   .bins = 2,
@@ -170,7 +170,7 @@ TEST_CASE("case 18: pixels that are NaN or infinite are counted apart") {
     CHECK(count_on_gpu(image, desc) == Counts{{0, 1, 1, 1, 1}, {0, 1, 1, 1, 1}, {0, 1, 0, 0, 3}, {1, 0, 1, 1, 1}});
 }
 
-TEST_CASE("case 32: an sRGB texture is counted as encoded unless linear light is asked for") {
+TEST_CASE("an sRGB texture is counted as encoded unless linear light is asked for") {
     const GpuImage image = TestPicture({3, 3}, PixelFormat::srgb8_alpha8, 128).upload();
     for (const auto& counts : count_on_gpu(image)) CHECK(counts[128] == 9);
     const auto linear_bin = static_cast<int>(256 * reference::srgb_to_linear(128 / 255.0));

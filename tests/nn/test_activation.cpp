@@ -60,7 +60,7 @@ TEST_CASE("softmax and its cross-entropy match the reference, with large logits 
     }
 }
 
-TEST_CASE("case 26: a softmax over more channels than llvmpipe's loops allow is whole") {
+TEST_CASE("a softmax over more channels than llvmpipe's loops allow is whole") {
     Random random(443);
     const Array logits = random_array(random, {1, 300'001, 1, 1});
     Layer layer = layer_create_softmax(logits.shape);

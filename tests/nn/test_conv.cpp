@@ -124,7 +124,7 @@ TEST_CASE("a depthwise and a 1x1 convolution fuse in either order, with any tile
     }
 }
 
-TEST_CASE("case 25: every tile on offer keeps to OpenGL 4.3's minimum limits") {
+TEST_CASE("every tile on offer keeps to OpenGL 4.3's minimum limits") {
     Limits least = test::limits();
     least.shared_bytes = 32768;
     least.software = false;
@@ -188,7 +188,7 @@ TEST_CASE("a dense layer takes its input in CHW order") {
     }
 }
 
-TEST_CASE("case 26: a sum longer than llvmpipe's loops is split") {
+TEST_CASE("a sum longer than llvmpipe's loops is split") {
     Random random(411);
     check_layer(random, {random, {1, 4, 300, 300}, {.out_channels = 2, .kernel = {300, 300}}});
     check_layer(random, {random, {1, 4096, 4, 1}, {.out_channels = 8}});
@@ -196,7 +196,7 @@ TEST_CASE("case 26: a sum longer than llvmpipe's loops is split") {
     check_layer(random, {random, {1, 2, 92, 92}, {.out_channels = 2, .kernel = {90, 91}, .groups = 2}});
 }
 
-TEST_CASE("case 24: a layer of more than 65,535 groups is split") {
+TEST_CASE("a layer of more than 65,535 groups is split") {
     Random random(412);
     const ConvCase conv(random, {1, 1, 1000, 1040}, {.out_channels = 1});
     const Array input = random_array(random, conv.input_shape);
@@ -210,7 +210,7 @@ TEST_CASE("case 24: a layer of more than 65,535 groups is split") {
     check_close(output, reference::conv(input, conv.desc));
 }
 
-TEST_CASE("case 27: work that could trip a watchdog goes in several dispatches") {
+TEST_CASE("work that could trip a watchdog goes in several dispatches") {
     test::with_gpu([&](detail::Gpu& gpu) {
         const detail::Buffer buffer = gpu.buffer(16);
         detail::Launch launch(gpu.limits(), "nn/layer_elements.comp", 2048, std::int64_t{1} << 24);

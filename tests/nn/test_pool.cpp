@@ -75,7 +75,7 @@ TEST_CASE("a widely dilated pool has its whole gradient") {
     check_pool(random, {input.shape, {.kind = PoolKind::average, .stride = {1, 1}, .dilation = {256, 256}}}, input);
 }
 
-TEST_CASE("case 39: the average of 256x256 ones is exactly 1") {
+TEST_CASE("the average of 256x256 ones is exactly 1") {
     const TensorShape shape{1, 1, 256, 256};
     Layer layer = layer_create_pool(shape, {.kind = PoolKind::global_average});
     const Tensor ones = tensor_create(shape, std::vector<float>(65536, 1));

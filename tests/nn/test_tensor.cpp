@@ -90,7 +90,7 @@ TEST_CASE("a tensor of no size or the wrong number of values is refused") {
     CHECK_REFUSED(tensor_read(tensor), empty_object, "empty");
 }
 
-TEST_CASE("case 25: under OpenGL 4.3's limits a tensor past 16 MiB is refused, as an input, an output or weights") {
+TEST_CASE("under OpenGL 4.3's limits a tensor past 16 MiB is refused, as an input, an output or weights") {
     const test::OwnContext context({.baseline = true});
     CHECK_OK(tensor_create({1, 4, 1024, 1024}));
     CHECK_REFUSED(tensor_create({1, 3, 1024, 1025}), limit_exceeded,
@@ -101,7 +101,7 @@ TEST_CASE("case 25: under OpenGL 4.3's limits a tensor past 16 MiB is refused, a
     CHECK_REFUSED(layer_create_dense({1, 4096, 1, 1}, {.out_features = 1025}), limit_exceeded, "the weight tensor");
 }
 
-TEST_CASE("case 36: a texture is cropped, resized and normalised into a tensor as the reference does it") {
+TEST_CASE("a texture is cropped, resized and normalised into a tensor as the reference does it") {
     Random random(462);
     constexpr std::array k_formats{PixelFormat::rgba8, PixelFormat::srgb8_alpha8, PixelFormat::r8, PixelFormat::rgba16,
                                    PixelFormat::rgba32f};
@@ -141,7 +141,7 @@ TEST_CASE("a letterbox keeps the aspect ratio, and says where the picture went")
     CHECK(*tensor_from_image(tensor, thin, {.fit = ImageFit::letterbox_centre}) == Rect{15, 0, 1, 32});
 }
 
-TEST_CASE("case 33: a rendered texture is upright in the tensor, and goes back as it came") {
+TEST_CASE("a rendered texture is upright in the tensor, and goes back as it came") {
     Random random(463);
     const std::vector<std::uint8_t> bytes = random.bytes(std::size_t{37} * 5 * 4);
     const GpuImage rendered = test::make_image({37, 5}, PixelFormat::rgba8, bytes);

@@ -76,7 +76,7 @@ TEST_CASE("each real detector is recognised and finds its stored boxes" * test::
     }
 }
 
-TEST_CASE("cases 33, 36 and 40: a detector in a hostile host's frame loop" * test::needs_data()) {
+TEST_CASE("a detector takes rendered frames in a hostile host, and neither waits nor allocates" * test::needs_data()) {
     const Graph graph = onnx_load_detector(file(k_yunet, "model.onnx"));
     const GpuImage image = stored_picture(k_yunet).upload(Origin::bottom_left);
     const ImageView view{gpu_image_texture(image), Origin::bottom_left};

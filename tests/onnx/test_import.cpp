@@ -36,7 +36,7 @@ bool contains(const std::string& message, const std::string& words) {
 
 } // namespace
 
-TEST_CASE("case 37: shape arithmetic is folded at load, and a slice of step 2 is addressing") {
+TEST_CASE("shape arithmetic is folded at load, and a slice of step 2 is addressing") {
     const ModelText model{.inputs = {{"x", {-1, 2, 4}}},
                           .weights = {{"first", {}, ElementType::int64, {0}},
                                       integer_list("zero", {0}),
@@ -57,7 +57,7 @@ TEST_CASE("case 37: shape arithmetic is folded at load, and a slice of step 2 is
     CHECK(run(graph, {0, 1, 2, 3, 4, 5, 6, 7}) == std::vector<float>{0, 2, 4, 6});
 }
 
-TEST_CASE("case 37: one error lists every unsupported node, with its operator and the reason") {
+TEST_CASE("one error lists every unsupported node, with its operator and the reason") {
     const ModelText model{.inputs = {{"x", {1, 1, 4, 4}}},
                           .nodes = {{"Pad", {"x"}, "a", {{"mode", "spiral"}}, "first"},
                                     {"Relu", {"a"}, "b", {}, "innocent"},

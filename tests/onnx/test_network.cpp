@@ -41,7 +41,7 @@ void check_run(Network& network, float level) {
 
 } // namespace
 
-TEST_CASE("case 36: a texture goes through a network into a buffer, with no copy to the CPU") {
+TEST_CASE("a texture goes through a network into a buffer, with no copy to the CPU") {
     Network network = network_create(colour_graph());
     Tensor input = tensor_create(network_info(network).input_shapes.at(0));
     const GpuImage image = test::make_image({50, 30}, PixelFormat::rgba8, std::vector<std::uint32_t>(1500, 0xff00ff33));
@@ -53,7 +53,7 @@ TEST_CASE("case 36: a texture goes through a network into a buffer, with no copy
     CHECK(network_info(network).outputs.at(1).offset == 256);
 }
 
-TEST_CASE("cases 38 and 40: frames neither compile, allocate nor wait, and results carry their frame") {
+TEST_CASE("frames neither compile, allocate nor wait, and results carry their frame") {
     Network network = network_create(colour_graph(), {.frames_in_flight = 3});
     std::vector<Tensor> inputs(5);
     for (int frame = 0; frame < 5; ++frame) inputs[frame] = grey(static_cast<float>(frame));
@@ -78,7 +78,7 @@ TEST_CASE("cases 38 and 40: frames neither compile, allocate nor wait, and resul
     CHECK(after.waits == before.waits);
 }
 
-TEST_CASE("case 38: a second start takes every program from the disk cache, and a damaged cache only costs time") {
+TEST_CASE("a second start takes every program from the disk cache, and a damaged cache only costs time") {
     const test::TempDir folder;
     const auto start = [&](const std::string& cache) {
         const test::OwnContext own({.program_cache_dir = cache});
@@ -96,7 +96,7 @@ TEST_CASE("case 38: a second start takes every program from the disk cache, and 
     CHECK(start(folder / "file/cache").programs_cached == 0);
 }
 
-TEST_CASE("case 39: the average of 256x256 ones is 1") {
+TEST_CASE("a network averages 256x256 ones to 1") {
     const ModelText model{.inputs = {{"x", {1, 1, 256, 256}}},
                           .nodes = {{"AveragePool", {"x"}, "y", {{"kernel_shape", Integers{256, 256}}}},
                                     {"GlobalAveragePool", {"x"}, "global"}},

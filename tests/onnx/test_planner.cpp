@@ -116,7 +116,7 @@ TEST_CASE("a long chain is cut into steps that compile") {
     CHECK((steps > 1 && steps < 10));
 }
 
-TEST_CASE("case 26: a reduction too long for one invocation or one group is right") {
+TEST_CASE("a reduction too long for one invocation or one group is right") {
     const ModelText model{.inputs = {{"x", {1, 4, 517, 519}}},
                           .nodes = {{"Exp", {"x"}, "e"}, {"ReduceSum", {"e"}, "y"}}};
     check_graph(model.load());

@@ -51,7 +51,7 @@ check_programs() {
     quietly "$prefix/bin/fngfx-demo" --help
 }
 
-# Case 31: each public header compiles alone and brings in no GL header.
+# Each public header compiles alone and brings in no GL header.
 check_headers() {
     mkdir alone
     while read -r header; do
@@ -91,7 +91,7 @@ check_deb() {
     test -f unpacked/usr/include/gfx/gl_loader.h || fail "the .deb has no headers"
 }
 
-# Case 28: the first run on a machine with no display.
+# The first run on a machine with no display.
 check_demo_script() {
     quietly env -u DISPLAY -u WAYLAND_DISPLAY "$root/demo/run.sh" --frames 3 --screenshot first.png
     grep -q '^2,.*,tracked,' log || fail "demo/run.sh printed no tracks"
@@ -111,7 +111,7 @@ embedded() {
     fi
 }
 
-# As a shared library, since the main build is static. Case 31: it exports nothing of its loader.
+# As a shared library, since the main build is static. It exports nothing of its loader.
 check_git_url() {
     git init -q -b main repository
     cp -r "$root"/{CMakeLists.txt,assets,cmake,demo,engine,shaders,tests,third_party} repository

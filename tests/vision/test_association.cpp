@@ -110,7 +110,7 @@ TEST_CASE("association: ids are never used twice, and detections with no track a
     CHECK(add(tracker, image, right) == 5);
 }
 
-TEST_CASE("case 9: sparse detections keep one id, and no detector differs from no detection") {
+TEST_CASE("sparse detections keep one id, and no detector differs from no detection") {
     const TrackerMethod method = each_method();
     const auto box_at = [](int frame) { return moved(k_start, {4.5f * frame, 12 * std::sin(0.2f * frame)}); };
     const auto results = play({.method = method}, {.frames = 32, .every = 10},
@@ -128,7 +128,7 @@ TEST_CASE("case 9: sparse detections keep one id, and no detector differs from n
     CHECK(associate(tracker, 0, {}).tracks.at(0).missed == 1);
 }
 
-TEST_CASE("case 10: a late detection is applied to its own frame and carried forward") {
+TEST_CASE("a late detection is applied to its own frame and carried forward") {
     const auto box_at = [](int frame) { return moved(k_start, {6 * frame, 0}); };
     const auto results = play({.method = each_method()}, {.frames = 20, .every = 10, .delay = 5},
                               [&](int frame) { return Scene{.sprites = {{box_at(frame)}}}; });
@@ -141,7 +141,7 @@ TEST_CASE("case 10: a late detection is applied to its own frame and carried for
     }
 }
 
-TEST_CASE("case 11: a track whose object has left expires, and the next object there gets a new id") {
+TEST_CASE("a track whose object has left expires, and the next object there gets a new id") {
     const auto results = play({.method = each_method(), .max_missed = 2}, {.frames = 13, .every = 3}, [](int frame) {
         Scene scene;
         if (frame < 4 || frame >= 11) scene.sprites = {{k_start, frame < 4 ? 1u : 2u}};

@@ -127,7 +127,7 @@ TEST_CASE("the best offset is refined below a sample, and is the first of equals
     CHECK(correlate(Floats(5000, 1), pulse(61, 30)).peaks[0].offset == 0);
 }
 
-TEST_CASE("case 26: the longest template is summed in full") {
+TEST_CASE("the longest template is summed in full") {
     const Floats signal = test::Random(5).floats(k_max_correlation_template + 4);
     const Correlated got = check_scores(signal, part(signal, 3, k_max_correlation_template), 1, SignalMean::whole);
     CHECK(got.peaks[0].offset == 3);

@@ -65,7 +65,7 @@ GpuImage turned(const Scene& scene, float angle) {
 
 } // namespace
 
-TEST_CASE("case 3: a box grows and shrinks with its object") {
+TEST_CASE("a box grows and shrinks with its object") {
     Play play({.sprites = {{{60, 45, 40, 36}}}});
     CHECK(play.run(48, {0.4f, 0}, glm::vec2(1.01f)).box.w == doctest::Approx(40 * 1.61).epsilon(0.04));
     CHECK(play.on_object(play.run(20, {}, glm::vec2(0.97f))));
@@ -97,7 +97,7 @@ TEST_CASE("dcf: a leap of more than the box's size is followed at once") {
     CHECK(play.on_object(play.run(1, {40, 8})));
 }
 
-TEST_CASE("case 6: a hidden object is lost, is not learned, and comes back under its id") {
+TEST_CASE("a hidden object is lost, is not learned, and comes back under its id") {
     Play play({.sprites = {{{20, 45, 32, 36}}}});
     const Track seen = play.run(8, {3, 0});
     const auto appearance = [&] { return pixels_of(gpu_tracker_inspect(play.tracker, seen.id)->appearance); };

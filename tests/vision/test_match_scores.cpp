@@ -127,7 +127,7 @@ TEST_CASE("seeded sizes and settings agree with the reference" * doctest::skip(t
     }
 }
 
-TEST_CASE("case 12: a flat template scores 0 everywhere, and so does one that is masked out") {
+TEST_CASE("a flat template scores 0 everywhere, and so does one that is masked out") {
     Random random(4);
     for (const glm::ivec2 size : {k_small, k_large}) {
         const TestPicture picture = TestPicture::noise(k_searched, rgba8, random), nothing(size, r8);
@@ -138,7 +138,7 @@ TEST_CASE("case 12: a flat template scores 0 everywhere, and so does one that is
     }
 }
 
-TEST_CASE("case 13: the flat half of a picture scores exactly 0, with a mask too") {
+TEST_CASE("the flat half of a picture scores exactly 0, with a mask too") {
     Random random(5);
     for (const glm::ivec2 size : {k_small, k_large}) {
         for (const auto& [format, level] : {std::pair(rgba8, 0.0f), {r16, 65535.0f}, {r32f, 0.7f}}) {
@@ -158,7 +158,7 @@ TEST_CASE("case 13: the flat half of a picture scores exactly 0, with a mask too
     }
 }
 
-TEST_CASE("case 14: a bright picture with faint texture agrees with the reference, cropped or not") {
+TEST_CASE("a bright picture with faint texture agrees with the reference, cropped or not") {
     Random random(6);
     for (const glm::ivec2 size : {k_small, k_large}) {
         for (const auto& [format, level] : {std::pair(r8, 250), {r16, 65000}, {r32f, 1'000'000}}) {
@@ -188,7 +188,7 @@ TEST_CASE("faint texture is matched beside strong contrast") {
     CHECK(check_scores(hdr, hdr.crop({150, 60}, k_large), {}, nullptr, 1e-3).place() == glm::ivec2(150, 60));
 }
 
-TEST_CASE("case 15: white on white differs by exactly 0") {
+TEST_CASE("white on white differs by exactly 0") {
     for (const glm::ivec2 size : {k_small, k_large}) {
         CHECK(match(TestPicture(k_searched, rgba8, 255), TestPicture(size, rgba8, 255), k_difference).all_zero());
     }
@@ -212,14 +212,14 @@ TEST_CASE("pixels that are not finite read as 0, and huge ones give scores in ra
     }
 }
 
-TEST_CASE("case 26: a mask with more corners than one invocation may loop over is summed in full") {
+TEST_CASE("a mask with more corners than one invocation may loop over is summed in full") {
     Random random(9);
     const TestPicture picture = TestPicture::noise({1024, 120}, r8, random);
     const TestPicture mask = random_mask({1000, 117}, 0.5f, random);
     CHECK(check_scores(picture, picture.crop({20, 2}, mask.size), {}, &mask).place() == glm::ivec2(20, 2));
 }
 
-TEST_CASE("case 27: long work runs as many bounded dispatches") {
+TEST_CASE("long work runs as many bounded dispatches") {
     // A software renderer's bounds are lower, and the case's own sizes would take it many seconds.
     const bool small = test::limits().software;
     const glm::ivec2 size = small ? k_large : glm::ivec2(512, 512);

@@ -27,7 +27,7 @@ TestPicture blob(glm::ivec2 size, glm::vec2 centre) {
 
 } // namespace
 
-TEST_CASE("case 16: three copies of a patch give three peaks, in reading order") {
+TEST_CASE("three copies of a patch give three peaks, in reading order") {
     Random random(1);
     const glm::ivec2 places[] = {{150, 3}, {0, 70}, {163, 70}};
     for (const glm::ivec2 size : {k_small, k_large}) {

@@ -98,7 +98,7 @@ TEST_CASE("tracker: the pan is the median shift of the confident tracks") {
     }
 }
 
-TEST_CASE("case 1: a box that barely overlaps the frame does no harm") {
+TEST_CASE("a box that barely overlaps the frame does no harm") {
     const TrackerDesc desc{.method = each_method()};
     GpuTracker alone = make_tracker(desc), tracker = make_tracker(desc);
     Scene scene{.sprites = {{k_box}}};
@@ -115,7 +115,7 @@ TEST_CASE("case 1: a box that barely overlaps the frame does no harm") {
     CHECK_REFUSED(gpu_tracker_add(tracker, picture(scene), {-40, 20, 40, 40}), invalid_argument, "outside the picture");
 }
 
-TEST_CASE("case 2: a thin box is tracked, and a tiny one is refused with the minimum size") {
+TEST_CASE("a thin box is tracked, and a tiny one is refused with the minimum size") {
     GpuTracker tracker = make_tracker({.method = each_method()});
     Scene scene{.size = {352, 96}, .background_contrast = 1};
     const GpuImage first = picture(scene);
@@ -129,7 +129,7 @@ TEST_CASE("case 2: a thin box is tracked, and a tiny one is refused with the min
     CHECK_REFUSED(gpu_tracker_add(tracker, first, {10, 10, 0, 0}), invalid_argument, "minimum size is 4x4");
 }
 
-TEST_CASE("case 4: an object that vanishes is lost within a few frames, and its box stays") {
+TEST_CASE("an object that vanishes is lost within a few frames, and its box stays") {
     GpuTracker tracker = make_tracker({.method = each_method()});
     const GpuImage with = picture({.sprites = {{k_box}}}), without = picture({});
     add(tracker, with, k_box);
@@ -141,7 +141,7 @@ TEST_CASE("case 4: an object that vanishes is lost within a few frames, and its 
     CHECK(step(tracker, without).tracks.at(0).box == lost.box);
 }
 
-TEST_CASE("case 5: black frames leave a box lost, in place and finite") {
+TEST_CASE("black frames leave a box lost, in place and finite") {
     GpuTracker tracker = make_tracker({.method = each_method()});
     const GpuImage with = picture({.sprites = {{k_box}}});
     const GpuImage black = test::TestPicture({192, 128}, PixelFormat::rgba8).upload();
@@ -159,7 +159,7 @@ TEST_CASE("case 5: black frames leave a box lost, in place and finite") {
     CHECK(step(tracker, with).tracks.at(0).state == TrackState::tracked);
 }
 
-TEST_CASE("case 7: removing or refreshing one track leaves the others as they were") {
+TEST_CASE("removing or refreshing one track leaves the others as they were") {
     const TrackerDesc desc{.method = each_method(), .max_tracks = 3};
     GpuTracker untouched = make_tracker(desc), tracker = make_tracker(desc);
     Scene scene{.sprites = {{{10, 20, 30, 40}, 1}, {{70, 60, 40, 30}, 2}, {{130, 20, 36, 36}, 3}}};
@@ -188,7 +188,7 @@ TEST_CASE("case 7: removing or refreshing one track leaves the others as they we
     CHECK(refreshed.age == 2);
 }
 
-TEST_CASE("case 8: any number of boxes of any size are one batch") {
+TEST_CASE("any number of boxes of any size are one batch") {
     const TrackerMethod method = each_method();
     const Scene first{.size = {320, 200}, .background_contrast = 1};
     const GpuImage before = picture(first), after = picture({first.size, {}, {3, -2}, 1});
@@ -207,7 +207,7 @@ TEST_CASE("case 8: any number of boxes of any size are one batch") {
     CHECK(dispatches == std::vector(3, dispatches[0]));
 }
 
-TEST_CASE("case 33: the same boxes come from either origin and from any format") {
+TEST_CASE("the same boxes come from either origin and from any format") {
     const TrackerMethod method = each_method();
     const Scene before{.sprites = {{k_box}}}, after{.sprites = {{moved(k_box, {5, 3})}}};
     const auto follow = [&](PixelFormat format, Origin origin) {
@@ -235,7 +235,7 @@ TEST_CASE("tracker: NaN, infinite and negative light do not spread") {
     CHECK(track.score > 0.7);
 }
 
-TEST_CASE("case 45: tracks are kept when the picture's size or format changes") {
+TEST_CASE("tracks are kept when the picture's size or format changes") {
     GpuTracker tracker = make_tracker({.method = each_method()});
     Box box = k_box;
     add(tracker, picture({.sprites = {{box}}}), box);

@@ -16,7 +16,7 @@ std::vector<std::uint32_t> buffer_words(const GpuTracker& tracker) {
 
 } // namespace
 
-TEST_CASE("case 40: updates and polls never wait, and results carry their frame") {
+TEST_CASE("updates and polls never wait, and results carry their frame") {
     GpuTracker tracker = make_tracker({.method = TrackerMethod::ncc, .frames_in_flight = 3});
     std::vector<GpuImage> images(8);
     for (int frame = 0; frame < 8; ++frame) images[frame] = picture({.sprites = {{moved(k_target, {4 * frame, 0})}}});

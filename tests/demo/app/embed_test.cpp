@@ -61,7 +61,7 @@ std::string without_indentation(const std::string& text) {
 
 } // namespace
 
-TEST_CASE("embed: cases 23 and 33: exposure and boxes follow the scene, straight from the library's buffers") {
+TEST_CASE("embed: exposure and boxes follow the scene, straight from the library's buffers") {
     std::string failures;
     const test::OwnContext own({.log = [&](const Status& status) { failures += status.message; }});
     embed::Renderer renderer;

@@ -58,7 +58,7 @@ double mean_of(const std::vector<std::uint8_t>& levels) {
 
 } // namespace
 
-TEST_CASE("session: case 40: a video plays at its own pace, with every frame, and never waits for the GPU") {
+TEST_CASE("session: a video plays at its own pace, with every frame, and never waits for the GPU") {
     const TempDir folder;
     const auto waits = stats().waits;
     Session session(gfx::TrackerMethod::ncc, false);
@@ -89,7 +89,7 @@ TEST_CASE("session: case 40: a video plays at its own pace, with every frame, an
     CHECK(gfx::box_iou(session.tracking().tracks()[0].box, clip_box(session.frame().index)) > 0.85F);
 }
 
-TEST_CASE("session: case 44: steps back go frame by frame when the time stamps are uneven") {
+TEST_CASE("session: steps back go frame by frame when the time stamps are uneven") {
     const TempDir folder;
     const auto tick = [](int index) { return index + (index > 2 ? 1 : 0) + (index > 4 ? 9 : 0); };
     Session session(gfx::TrackerMethod::ncc, false);
@@ -182,7 +182,7 @@ TEST_CASE("session: with no model, the edge filters answer to an edge of their o
     }
 }
 
-TEST_CASE("session: case 48: of a camera's frames the newest is shown") {
+TEST_CASE("session: of a camera's frames the newest is shown") {
     Session session(gfx::TrackerMethod::ncc, false);
     session.open_camera({.device = "testsrc=size=160x120:rate=200,realtime", .driver = "lavfi"}, {.paused = true});
     settle(session);

@@ -1,4 +1,4 @@
-// Case 31: a host with its own EGL context, texture and loader (GLEW), which needs only fn::gfx. Exits with 0 if the
+// A host with its own EGL context, texture and loader (GLEW), which needs only fn::gfx. Exits with 0 if the
 // tracker follows a patch.
 #include <gfx/gl_loader.h>
 #include <gfx/vision/gpu_tracker.h>
