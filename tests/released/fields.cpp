@@ -13,9 +13,13 @@ namespace {
 /// Enough of a field's value to tell it from the others of its struct.
 template <class T>
 auto mark(const T& value) {
-    if constexpr (requires { value.capacity(); } && !std::is_same_v<T, std::string>)
-        return value.size();
-    else if constexpr (requires { value.subspan(0); })
+    constexpr bool is_vector = requires {
+        value.capacity();
+    }
+    , is_span = requires {
+        value.subspan(0);
+    };
+    if constexpr ((is_vector || is_span) && !std::is_same_v<T, std::string>)
         return value.size();
     else
         return value;

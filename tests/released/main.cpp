@@ -65,7 +65,7 @@ void write_pictures(const std::string& folder) {
 
 void expect(bool holds, const std::string& what, Place place) {
     if (holds) return;
-    std::fprintf(stderr, "%s:%u: %s\n", place.file_name(), place.line(), what.c_str());
+    std::fprintf(stderr, "%s:%u: %s\n", place.file, place.line, what.c_str());
     ++g_failures;
 }
 

@@ -27,15 +27,20 @@
 #include "gfx/vision/gpu_matcher.h"
 #include "gfx/vision/gpu_tracker.h"
 
-#include <source_location>
-
 namespace released {
 
 using namespace fn::gfx;
-using Place = std::source_location;
 using Floats = std::vector<float>;
 using Counts = std::vector<std::uint32_t>;
 using Shape = std::vector<std::int64_t>;
+
+/// Where a check was called. Clang 14 has no std::source_location.
+struct Place {
+    static Place current(const char* file = __builtin_FILE(), unsigned line = __builtin_LINE()) { return {file, line}; }
+
+    const char* file;
+    unsigned line;
+};
 
 void expect(bool holds, const std::string& what = "not as released", Place place = Place::current());
 void expect_near(const Floats& found, const Floats& wanted, float within = 1e-4F, Place place = Place::current());
