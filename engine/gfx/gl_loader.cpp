@@ -102,6 +102,8 @@ Context create_with(Loader loader, const ContextDesc& desc) {
         device->desc = desc;
         load_functions(*device, std::move(loader));
         find_capabilities(*device);
+        device->passing = PassingBuffer(*device);
+        device->bindings.restore();
         context.info = device->info;
         context.device = device;
         set_current_device(std::move(device));

@@ -1,3 +1,4 @@
+#include "gfx/detail/passing_buffer.h"
 #include "gfx/gpu_compute_program.h"
 #include "gfx/gpu_dispatch.h"
 #include "gfx/gpu_ssbo.h"
@@ -5,6 +6,8 @@
 #include "support/test_gpu.h"
 
 #include <glad/gl.h>
+
+#include <numeric>
 
 #include <numeric>
 
@@ -156,4 +159,42 @@ TEST_CASE("an upload does not reach the dispatches that were queued before it") 
     }
     CHECK(test::download<unsigned>(seen) == std::vector(k_rounds, 1u));
     delete_compute_program(note.program);
+}
+
+TEST_CASE("uploads allocate nothing while the GPU keeps up, and the library counts those that do") {
+    constexpr std::size_t k_half = detail::PassingBuffer::k_half_bytes;
+    const test::OwnContext own;
+    const Ssbo buffer = ssbo_create(k_half + 1);
+    const auto allocations_of = [&](std::size_t bytes, std::uint8_t value) {
+        const std::vector data(bytes, value);
+        const ContextStats real = test::stats(), counted = context_stats(own.headless.context);
+        REQUIRE_OK(ssbo_upload(buffer, 0, bytes, data.data()));
+        const std::uint64_t made = test::stats().allocations - real.allocations;
+        CHECK(context_stats(own.headless.context).allocations - counted.allocations == made);
+        CHECK(test::stats().waits == real.waits);
+        CHECK(test::stats().gl_objects == real.gl_objects);
+        CHECK(test::download<std::uint8_t>(BufferView(buffer).part(0, bytes)) == data);
+        return made;
+    };
+    test::Random random(1);
+    for (std::uint8_t round = 1; round < 30; ++round) CHECK(allocations_of(random.integer(1, k_half / 2), round) == 0);
+    CHECK(allocations_of(k_half, 30) == 0);
+    CHECK(allocations_of(k_half + 1, 31) == 1);
+}
+
+TEST_CASE("uploads that outrun the GPU all arrive, with no wait") {
+    constexpr std::size_t k_words = detail::PassingBuffer::k_half_bytes / 4 / 3, k_pieces = 12;
+    const test::OwnContext own;
+    std::vector<std::uint32_t> words(k_words * k_pieces);
+    std::iota(words.begin(), words.end(), 1);
+    const Ssbo buffer = ssbo_create(words.size() * 4);
+    const ContextStats before = test::stats();
+    {
+        const test::StalledGpu stalled(own.headless.context);
+        for (std::size_t at = 0; at < words.size(); at += k_words)
+            REQUIRE_OK(ssbo_upload(buffer, at * 4, k_words * 4, &words[at]));
+    }
+    CHECK(test::stats().waits == before.waits);
+    CHECK(test::stats().allocations > before.allocations); // A half that may still be read is not written again.
+    CHECK(test::download<std::uint32_t>(buffer) == words);
 }

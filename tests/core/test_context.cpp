@@ -192,11 +192,12 @@ TEST_CASE("a GPU reset is an error from then on, never a result") {
 TEST_CASE("an allocation that the driver fails is an error that leaks nothing") {
     const test::OwnContext own;
     const Context context = context_create(get_proc_with<k_buffer_data, small_buffers_only>);
+    const std::size_t objects = context_stats(context).gl_objects;
     const Ssbo failed = ssbo_create(2 << 20);
     CHECK_REFUSED(failed, out_of_memory, "2097152 bytes");
     CHECK(failed.id == 0);
     CHECK_REFUSED(ssbo_bind(failed, 0), empty_object, "could not allocate");
-    CHECK(context_stats(context).gl_objects == 0);
+    CHECK(context_stats(context).gl_objects == objects);
     CHECK_OK(ssbo_create(16));
 }
 

@@ -32,6 +32,7 @@ void GLAD_API_PTR on_gl_message(GLenum source, GLenum type, GLuint, GLenum, GLsi
 
 void watch(const HeadlessContext& headless) {
     t_context = &headless;
+    count_gl_allocations(headless.context);
     glEnable(GL_DEBUG_OUTPUT);
     glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
     glDebugMessageCallback(on_gl_message, nullptr);
@@ -69,7 +70,9 @@ const Limits& limits() {
 }
 
 ContextStats stats() {
-    return context_stats(t_context->context);
+    ContextStats counted = context_stats(t_context->context);
+    counted.allocations = gl_allocations();
+    return counted;
 }
 
 HeadlessDesc headless_desc() {

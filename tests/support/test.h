@@ -44,6 +44,7 @@ int scale();
 
 /// Of the context that tests are running on: the program's, or the innermost OwnContext's.
 const fn::gfx::Limits& limits();
+/// `allocations` is not the library's own count, but that of the GL calls which allocate.
 fn::gfx::ContextStats stats();
 
 /// What the program's context was made with.

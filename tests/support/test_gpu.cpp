@@ -7,6 +7,48 @@
 
 namespace test {
 
+namespace {
+
+using fn::gfx::detail::GlTable;
+
+thread_local std::uint64_t t_gl_allocations = 0;
+
+template <auto Entry, class... Arguments>
+void count_calls(void(GLAD_API_PTR*& function)(Arguments...)) {
+    if (function == nullptr) return;
+    static const auto original = function; // EGL gives every context the same address.
+    function = [](Arguments... arguments) {
+        ++t_gl_allocations;
+        original(arguments...);
+    };
+}
+
+template <auto... Entries>
+void count_entries(GlTable& gl) {
+    (count_calls<Entries>(gl.*Entries), ...);
+}
+
+} // namespace
+
+void count_gl_allocations(const fn::gfx::Context& context) {
+    count_entries<&GlTable::BufferData, &GlTable::BufferStorage, &GlTable::NamedBufferData,
+                  &GlTable::NamedBufferStorage, &GlTable::TexImage2D, &GlTable::TexImage3D, &GlTable::TexStorage2D,
+                  &GlTable::TexStorage3D, &GlTable::TextureStorage2D, &GlTable::TextureStorage3D>(context.device->gl);
+}
+
+std::uint64_t gl_allocations() {
+    return t_gl_allocations;
+}
+
+StalledGpu::StalledGpu(const fn::gfx::Context& context)
+    : m_device(*context.device), m_client_wait(reinterpret_cast<fn::gfx::GlProc>(m_device.gl.ClientWaitSync)) {
+    m_device.gl.ClientWaitSync = [](GLsync, GLbitfield, GLuint64) -> GLenum { return GL_TIMEOUT_EXPIRED; };
+}
+
+StalledGpu::~StalledGpu() {
+    m_device.gl.ClientWaitSync = reinterpret_cast<PFNGLCLIENTWAITSYNCPROC>(m_client_wait);
+}
+
 void dump_shaders(const fn::gfx::Context& context, const std::string& folder) {
     context.device->on_kernel_source = [folder](std::string_view file, const std::string& source) {
         if (folder.empty()) return;

@@ -19,4 +19,22 @@ inline void with_gpu(fn::gfx::detail::Callback<fn::gfx::detail::Gpu&> body) {
 /// Writes every kernel that `context` compiles from now on into `folder`, or nowhere if that is empty.
 void dump_shaders(const fn::gfx::Context& context, const std::string& folder);
 
+/// From now on, counts the GL calls with which `context` gives storage to a buffer or a texture.
+void count_gl_allocations(const fn::gfx::Context& context);
+/// Those calls so far, on this thread.
+std::uint64_t gl_allocations();
+
+/// While it lives, the library finds that no fence has passed.
+class StalledGpu {
+public:
+    explicit StalledGpu(const fn::gfx::Context& context);
+    ~StalledGpu();
+    StalledGpu(const StalledGpu&) = delete;
+    StalledGpu& operator=(const StalledGpu&) = delete;
+
+private:
+    fn::gfx::detail::Device& m_device;
+    fn::gfx::GlProc m_client_wait;
+};
+
 } // namespace test

@@ -66,16 +66,9 @@ BufferView Gpu::inspect(const BufferView& view) {
     return view;
 }
 
-// Through a passing buffer and a copy on the GPU. After a few glBufferSubData calls on one buffer, NVIDIA writes to it
-// at once, and dispatches that were queued earlier read the new data.
 void Gpu::upload(const BufferView& to, const void* data) {
     if (to.bytes == 0) return;
-    GLuint passing = 0;
-    m_device.gl.GenBuffers(1, &passing);
-    m_device.bindings.buffer(GL_COPY_READ_BUFFER, passing);
-    m_device.gl.BufferData(GL_COPY_READ_BUFFER, gl_size(to.bytes), data, GL_STREAM_DRAW);
-    copy({passing, 0, to.bytes}, to);
-    m_device.gl.DeleteBuffers(1, &passing);
+    m_device.passing.pass(m_device, data, to.bytes, [&](const BufferView& from) { copy(from, to); });
 }
 
 void Gpu::copy(const BufferView& from, const BufferView& to) {

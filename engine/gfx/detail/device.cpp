@@ -100,6 +100,7 @@ void Device::delete_all() {
 void Device::drop_own_objects() {
     samplers = {};
     staging = {};
+    passing = {};
 }
 
 void Device::delete_now(GlObject object) {
