@@ -20,12 +20,15 @@ ivec2 image_texel(ivec4 info, ivec2 p) {
     return (info.z & k_image_flipped) != 0 ? ivec2(p.x, info.y - 1 - p.y) : p;
 }
 
-// Pixel `p`, which must be inside the picture. An sRGB texture gives back its stored bytes unless linear light was
-// asked for.
+// A texel as a pixel. An sRGB texture gives back its stored bytes unless linear light was asked for.
+vec4 image_colour(int flags, vec4 colour) {
+    if ((flags & k_image_encode_srgb) != 0) colour.rgb = round(srgb_encode(colour.rgb) * 255.0) / 255.0;
+    return (flags & k_image_grey) != 0 ? colour.rrra : colour;
+}
+
+// Pixel `p`, which must be inside the picture.
 vec4 image_fetch(sampler2D image, ivec4 info, ivec2 p) {
-    vec4 colour = texelFetch(image, image_texel(info, p), 0);
-    if ((info.z & k_image_encode_srgb) != 0) colour.rgb = round(srgb_encode(colour.rgb) * 255.0) / 255.0;
-    return (info.z & k_image_grey) != 0 ? colour.rrra : colour;
+    return image_colour(info.z, texelFetch(image, image_texel(info, p), 0));
 }
 
 // Outside the picture, the nearest pixel.

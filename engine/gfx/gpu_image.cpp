@@ -1,8 +1,11 @@
 #include "gfx/gpu_image.h"
 
 #include "gfx/detail/device.h"
-#include "gfx/detail/gpu.h"
+#include "gfx/detail/source_picture.h"
 #include "gfx/detail/texture_format.h"
+#include "gfx/detail/yuv.h"
+
+#include <vector>
 
 namespace fn::gfx {
 
@@ -11,59 +14,104 @@ using namespace detail;
 namespace {
 
 struct ImageState : State {
-    Texture texture;
+    GpuImageDesc desc;
+    std::vector<Texture> planes;
 };
-
-const Texture& texture_of(const GpuImage& image) {
-    static const Texture none;
-    return image ? peek<ImageState>(image)->texture : none;
-}
 
 std::size_t packed_row_bytes(const Texture& texture) {
     return texture_format(texture.format).host_bytes * static_cast<std::size_t>(texture.size.x);
 }
 
+/// With its `row_bytes` filled in.
+ImagePlane checked_plane(const ImagePlane& plane, const Texture& texture, std::string_view what) {
+    const std::size_t packed = packed_row_bytes(texture);
+    const std::size_t stride = plane.row_bytes == 0 ? packed : plane.row_bytes;
+    require(stride >= packed, "row_bytes is ", stride, ", but a row takes ", packed);
+    require_at_most(stride, INT32_MAX, "row_bytes");
+    const std::size_t needed = stride * static_cast<std::size_t>(texture.size.y - 1) + packed;
+    require(plane.pixels.size() >= needed, what, " of ", texture.size, " needs ", needed, " bytes, but ",
+            plane.pixels.size(), " were given");
+    return {plane.pixels.first(needed), stride};
+}
+
+void upload_image(Gpu& gpu, const GpuImage& image, std::span<const ImagePlane> given) {
+    const auto& state = gpu.state<ImageState>(image);
+    const std::size_t count = state.planes.size();
+    require(given.size() == count, "the number of planes is ", given.size(), ", but the image has ", count);
+    std::array<ImagePlane, 3> planes;
+    for (std::size_t i = 0; i < count; ++i)
+        planes[i] = checked_plane(given[i], state.planes[i], state.desc.yuv ? text("plane ", i) : "a picture");
+    for (std::size_t i = 0; i < count; ++i) gpu.upload(state.planes[i], planes[i]);
+}
+
+const Texture& rgb_texture(Gpu& gpu, const GpuImage& image, std::string_view otherwise) {
+    const auto& state = gpu.state<ImageState>(image);
+    if (state.desc.yuv) refuse(StatusCode::unsupported, otherwise);
+    return state.planes[0];
+}
+
 } // namespace
 
 GpuImage::operator ImageView() const {
-    return {.texture = gpu_image_texture(*this)};
+    const auto* own = peek<ImageState>(*this);
+    if (own == nullptr) return {};
+    const GpuImageDesc& desc = own->desc;
+    ImageView view{
+        .texture = own->planes[0].id(), .transfer = desc.transfer, .yuv = desc.yuv, .owner = own->device.get()};
+    for (std::size_t i = 1; i < own->planes.size(); ++i) view.chroma_textures[i - 1] = own->planes[i].id();
+    // A packed plane of odd width ends in a pixel that is no part of the picture.
+    if (desc.yuv && own->planes.size() == 1) view.part = Rect{0, 0, desc.size.x, desc.size.y};
+    return view;
 }
 
 GpuImage gpu_image_create(const GpuImageDesc& desc) {
     return create<GpuImage>("gpu_image_create", [&](Gpu& gpu, GpuImage& image) {
-        gpu.attach<ImageState>(image).texture = gpu.texture(desc.size, desc.format);
+        require_enum(desc.transfer, Transfer::pq, "Transfer");
+        auto& state = gpu.attach<ImageState>(image);
+        state.desc = desc;
+        if (!desc.yuv) return state.planes.push_back(gpu.texture(desc.size, desc.format));
+
+        require_yuv(*desc.yuv);
+        require_range(desc.size.x, 1, gpu.limits().texture_side, "the width");
+        require_range(desc.size.y, 1, gpu.limits().texture_side, "the height");
+        for (int plane = 0; plane < plane_count(*desc.yuv); ++plane)
+            state.planes.push_back(
+                gpu.texture(plane_size(*desc.yuv, plane, desc.size), plane_format(*desc.yuv, plane)));
     });
 }
 
 Status gpu_image_upload(const GpuImage& image, std::span<const std::byte> pixels, std::size_t row_bytes) {
-    return call("gpu_image_upload", [&](Gpu& gpu) {
-        const Texture& texture = gpu.state<ImageState>(image).texture;
-        const TextureFormat& format = texture_format(texture.format);
-        const std::size_t packed = packed_row_bytes(texture);
-        const std::size_t stride = row_bytes == 0 ? packed : row_bytes;
-        require(stride >= packed, "row_bytes is ", stride, ", but a row takes ", packed);
-        require_at_most(stride, INT32_MAX, "row_bytes");
-        const std::size_t needed = stride * static_cast<std::size_t>(texture.size.y - 1) + packed;
-        require(pixels.size() >= needed, "a picture of ", texture.size, " needs ", needed, " bytes, but ",
-                pixels.size(), " were given");
+    const ImagePlane plane{pixels, row_bytes};
+    return call("gpu_image_upload", [&](Gpu& gpu) { upload_image(gpu, image, {&plane, 1}); });
+}
 
-        Device& device = gpu.device();
-        device.barrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
-        device.bindings.texture(0, texture.id());
-        // GL counts the stride in pixels; rows at any other distance go one by one.
-        const bool whole = stride % format.host_bytes == 0;
-        device.bindings.unpack_rows(whole ? static_cast<int>(stride / format.host_bytes) : 0);
-        const int rows = whole ? texture.size.y : 1;
-        for (int y = 0; y < texture.size.y; y += rows) {
-            device.gl.TexSubImage2D(GL_TEXTURE_2D, 0, 0, y, texture.size.x, rows, format.channels, format.type,
-                                    &pixels[stride * static_cast<std::size_t>(y)]);
+Status gpu_image_upload_planes(const GpuImage& image, std::span<const ImagePlane> planes) {
+    return call("gpu_image_upload_planes", [&](Gpu& gpu) { upload_image(gpu, image, planes); });
+}
+
+Status gpu_image_convert(const ImageView& picture, GpuImage& rgb) {
+    return call("gpu_image_convert", [&](Gpu& gpu) {
+        const SourcePicture source = inspect_source(gpu, picture);
+        GpuImageDesc desc{.size = source.size()};
+        if (rgb) {
+            const Texture& texture = rgb_texture(gpu, rgb, "the image to fill is YUV");
+            require(gpu_image_desc(rgb).transfer == Transfer::ordinary, "the image to fill has an HDR transfer");
+            require(texture.id() != picture.texture, "the picture and the image to fill are the same texture");
+            if (texture.format == PixelFormat::rgb8 || texture.format == PixelFormat::srgb8_alpha8)
+                refuse(StatusCode::unsupported, "a shader cannot write rgb8 or srgb8_alpha8; fill an image of rgba8");
+            desc.format = texture.format;
         }
+        GpuImage resized = desc == gpu_image_desc(rgb) ? GpuImage() : pass_on(gpu_image_create(desc));
+        convert_source(gpu, source, peek<ImageState>(resized ? resized : rgb)->planes[0]);
+        gpu.device().conversions.expire();
+        gpu.publish();
+        if (resized) rgb = std::move(resized);
     });
 }
 
 Status gpu_image_readback(const GpuImage& image, std::span<std::byte> pixels) {
     return call("gpu_image_readback", [&](Gpu& gpu) {
-        const Texture& texture = gpu.state<ImageState>(image).texture;
+        const Texture& texture = rgb_texture(gpu, image, "the image is YUV; read what gpu_image_convert makes of it");
         const std::size_t needed = packed_row_bytes(texture) * static_cast<std::size_t>(texture.size.y);
         require(pixels.size() == needed, "a picture of ", texture.size, " has ", needed,
                 " bytes, but there is room for ", pixels.size());
@@ -72,11 +120,11 @@ Status gpu_image_readback(const GpuImage& image, std::span<std::byte> pixels) {
 }
 
 unsigned gpu_image_texture(const GpuImage& image) {
-    return texture_of(image).id();
+    return ImageView(image).texture;
 }
 
 GpuImageDesc gpu_image_desc(const GpuImage& image) {
-    return {.size = texture_of(image).size, .format = texture_of(image).format};
+    return image ? peek<ImageState>(image)->desc : GpuImageDesc{};
 }
 
 void gpu_image_destroy(GpuImage& image) {

@@ -1,4 +1,4 @@
-// The examples of docs/histograms.md and docs/matching.md, which CMake cuts out of the pages.
+// The examples of docs/histograms.md, docs/matching.md and docs/pictures.md, which CMake cuts out of the pages.
 #include "gfx/gpu_histogram_image.h"
 #include "gfx/gpu_histogram_stats.h"
 #include "gfx/vision/gpu_matcher.h"
@@ -10,6 +10,7 @@ using namespace fn::gfx;
 namespace {
 #include "histograms_example.h"
 #include "matching_example.h"
+#include "pictures_example.h"
 } // namespace
 
 TEST_CASE("the manual's example counts the hues of each box straight from a tracker's buffer") {
@@ -39,4 +40,14 @@ TEST_CASE("the manual's example finds the copies of a patch") {
     REQUIRE(copies->peaks.size() == 2);
     CHECK(copies->peaks[1].box == Box{50, 40, 17, 9});
     CHECK_REFUSED(find_copies(picture.upload(), {80, 4, 17, 9}), invalid_argument, "not inside");
+}
+
+TEST_CASE("the manual's example counts a decoder's frame and turns it for display") {
+    const GpuImage nv12 = gpu_image_create({.size = {6, 4}, .yuv = YuvFormat{}});
+    const std::vector<std::byte> white(24, std::byte{235}), no_colour(12, std::byte{128});
+    GpuImageHistogram histogram = gpu_image_histogram_create();
+    GpuImage display;
+    REQUIRE_OK(count_and_show(nv12, {white}, {no_colour}, histogram, display));
+    CHECK(gpu_image_histogram_read(histogram)->histograms.at(3).bins[255] == 24);
+    CHECK(gpu_image_desc(display).size == glm::ivec2(4, 6));
 }

@@ -5,8 +5,6 @@
 
 namespace fn::gfx::detail {
 
-namespace {
-
 GLenum binding_query(GLenum target) {
     switch (target) {
     case GL_SHADER_STORAGE_BUFFER: return GL_SHADER_STORAGE_BUFFER_BINDING;
@@ -15,9 +13,14 @@ GLenum binding_query(GLenum target) {
     case GL_PIXEL_UNPACK_BUFFER: return GL_PIXEL_UNPACK_BUFFER_BINDING;
     case GL_DISPATCH_INDIRECT_BUFFER: return GL_DISPATCH_INDIRECT_BUFFER_BINDING;
     case GL_QUERY_BUFFER: return GL_QUERY_BUFFER_BINDING;
+    case GL_TEXTURE_2D: return GL_TEXTURE_BINDING_2D;
+    case GL_TEXTURE_RECTANGLE: return GL_TEXTURE_BINDING_RECTANGLE;
+    case GL_TEXTURE_2D_ARRAY: return GL_TEXTURE_BINDING_2D_ARRAY;
     default: return target; // The two copy targets are their own queries.
     }
 }
+
+namespace {
 
 constexpr std::array<GLenum, 5> k_image_queries = {GL_IMAGE_BINDING_LEVEL, GL_IMAGE_BINDING_LAYERED,
                                                    GL_IMAGE_BINDING_LAYER, GL_IMAGE_BINDING_ACCESS,
@@ -43,11 +46,11 @@ void Bindings::buffer_range(GLenum target, GLuint index, const BufferView& view)
                          static_cast<GLsizeiptr>(view.bytes));
 }
 
-void Bindings::texture(GLuint unit, GLuint texture) {
+void Bindings::texture(GLuint unit, GLuint texture, GLenum target) {
     save(Slot::active_unit);
     m_gl.ActiveTexture(GL_TEXTURE0 + unit);
-    save(Slot::texture, 0, unit);
-    m_gl.BindTexture(GL_TEXTURE_2D, texture);
+    save(Slot::texture, target, unit);
+    m_gl.BindTexture(target, texture);
 }
 
 void Bindings::sampler(GLuint unit, GLuint sampler) {
@@ -108,9 +111,9 @@ void Bindings::save(Slot slot, GLenum target, GLuint index) {
 void Bindings::read(Saved& saved) const {
     switch (saved.slot) {
     case Slot::program: return m_gl.GetIntegerv(GL_CURRENT_PROGRAM, &saved.value);
-    case Slot::buffer: return m_gl.GetIntegerv(binding_query(saved.target), &saved.value);
+    case Slot::buffer:
+    case Slot::texture: return m_gl.GetIntegerv(binding_query(saved.target), &saved.value);
     case Slot::active_unit: return m_gl.GetIntegerv(GL_ACTIVE_TEXTURE, &saved.value);
-    case Slot::texture: return m_gl.GetIntegerv(GL_TEXTURE_BINDING_2D, &saved.value);
     case Slot::sampler: return m_gl.GetIntegerv(GL_SAMPLER_BINDING, &saved.value);
     case Slot::pixel_store: return m_gl.GetIntegerv(saved.target, &saved.value);
     case Slot::buffer_range: {
@@ -140,7 +143,7 @@ void Bindings::write(const Saved& saved) const {
     case Slot::active_unit: return m_gl.ActiveTexture(name);
     case Slot::sampler: return m_gl.BindSampler(saved.index, name);
     case Slot::pixel_store: return m_gl.PixelStorei(saved.target, saved.value);
-    case Slot::texture: m_gl.ActiveTexture(GL_TEXTURE0 + saved.index); return m_gl.BindTexture(GL_TEXTURE_2D, name);
+    case Slot::texture: m_gl.ActiveTexture(GL_TEXTURE0 + saved.index); return m_gl.BindTexture(saved.target, name);
     case Slot::buffer_range:
         // A binding made by glBindBufferBase reads back with size 0, and follows the buffer's size.
         if (name == 0 || saved.range[1] == 0) return m_gl.BindBufferBase(saved.target, saved.index, name);

@@ -10,6 +10,9 @@
 
 namespace fn::gfx::detail {
 
+/// What `glGet` calls the binding of a buffer's or a texture's target.
+GLenum binding_query(GLenum target);
+
 class Bindings {
 public:
     explicit Bindings(const GlTable& gl) : m_gl(gl) {}
@@ -18,7 +21,7 @@ public:
     void buffer(GLenum target, GLuint buffer);
     void buffer_range(GLenum target, GLuint index, const BufferView& view);
     /// Also makes `unit` the active one.
-    void texture(GLuint unit, GLuint texture);
+    void texture(GLuint unit, GLuint texture, GLenum target = GL_TEXTURE_2D);
     void sampler(GLuint unit, GLuint sampler);
     void image(GLuint unit, GLuint texture, GLint level, GLenum format);
     /// Uploads come from client memory, with `row_length` pixels between rows (0: packed).

@@ -28,7 +28,7 @@ Status call(const char* name, Callback<Gpu&> body) {
         return {StatusCode::no_context,
                 text(name, ": no fn::gfx context is current on this thread; call context_create first")};
     }
-    ++device->call_depth;
+    if (device->call_depth++ == 0) device->conversions.begin_call();
     Status status = guard(name, [&] {
         device->check_reset();
         const StateScope scope;

@@ -101,6 +101,7 @@ void Device::drop_own_objects() {
     samplers = {};
     staging = {};
     passing = {};
+    conversions = {};
 }
 
 void Device::delete_now(GlObject object) {

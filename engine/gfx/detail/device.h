@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/detail/bindings.h"
+#include "gfx/detail/conversions.h"
 #include "gfx/detail/error.h"
 #include "gfx/detail/fence.h"
 #include "gfx/detail/passing_buffer.h"
@@ -45,6 +46,7 @@ struct Device : std::enable_shared_from_this<Device> {
     std::array<Handle, 3> samplers; ///< By Filter, made on first use.
     Buffer staging;                 ///< For blocking reads, made on first use.
     PassingBuffer passing;          ///< For uploads.
+    Conversions conversions;
 
     [[nodiscard]] GLint integer(GLenum name) const;
     /// Issues those of `bits` that are in `unordered`.

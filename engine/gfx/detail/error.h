@@ -64,6 +64,12 @@ void require_at_most(Value value, Limit limit, std::string_view what) {
 /// `invalid_argument` below `least`, `limit_exceeded` above `most`.
 void require_range(std::int64_t value, std::int64_t least, std::int64_t most, std::string_view what);
 
+/// Refuses a value that is not one of those from 0 to `last`.
+template <class Enum>
+void require_enum(Enum value, Enum last, std::string_view type) {
+    require(static_cast<unsigned>(value) <= static_cast<unsigned>(last), static_cast<int>(value), " is not a ", type);
+}
+
 /// Refuses with the failure, if any, of a public call made inside another. It takes a Status, a Result or an object.
 template <class Outcome>
 Outcome pass_on(Outcome outcome) {

@@ -64,7 +64,8 @@ struct KernelSource {
     Defines defines;
 };
 
-/// An `ImageView` that has been checked and measured.
+/// An `ImageView` that has been checked and measured, as RGB in a `GL_TEXTURE_2D`. It starts at texel (0, 0) and may
+/// end before the texture does, so read it through image.glsl.
 struct Picture {
     enum class Depth { unorm8, unorm16, other };
 
@@ -76,6 +77,7 @@ struct Picture {
     bool encode_srgb = false;   ///< The sampler decodes it, and the fetch must encode it again.
     unsigned gl_format = 0;     ///< GL's internal format.
     int level = 0;              ///< The texture's base level.
+    bool converted = false;     ///< `texture` holds a copy, which lasts until the outermost public call ends.
 
     /// The top level of an 8-bit or 16-bit picture, or 0.
     [[nodiscard]] int levels() const { return depth == Depth::unorm8 ? 255 : depth == Depth::unorm16 ? 65535 : 0; }
@@ -124,8 +126,11 @@ public:
     // Textures ---------------------------------------------------------------------------------------------------
 
     Texture texture(glm::ivec2 size, PixelFormat format, int levels = 1);
-    /// Refuses all but a 2-D texture with a normalised or floating-point colour format.
+    /// Refuses a view that cannot be read. One that image.glsl cannot read as it is, such as YUV, is converted, once in
+    /// a public call. That runs a kernel, so inspect pictures before `use` and before binding textures.
     Picture inspect(const ImageView& view);
+    /// Replaces level 0. The rows must lie inside `from.pixels`, with `from.row_bytes` given.
+    void upload(const Texture& to, const ImagePlane& from);
     /// Blocks, and gives packed rows.
     void download(const Texture& from, int level, void* out);
 
@@ -143,7 +148,7 @@ public:
     /// A uniform block, at an offset that is a multiple of `k_max_alignment`.
     void bind_uniform_block(int index, const BufferView& view);
     /// With our own sampler, so that the texture's parameters and the host's sampler do not matter.
-    void bind_texture(int unit, unsigned texture, Filter filter);
+    void bind_texture(int unit, unsigned texture, Filter filter, TextureTarget target = TextureTarget::texture_2d);
     /// Binds the picture with a linear filter and sets the `ivec4` at `info_location`, for image.glsl.
     void bind_picture(int unit, int info_location, const Picture& picture);
     /// For `imageLoad` and `imageStore`.

@@ -10,7 +10,7 @@ namespace fn::gfx::detail {
 namespace {
 
 /// In the order of PixelFormat.
-constexpr std::array<TextureFormat, 10> k_formats{{
+constexpr std::array<TextureFormat, 12> k_formats{{
     {GL_R8, GL_RED, GL_UNSIGNED_BYTE, 1, 1},
     {GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE, 3, 4},
     {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4, 4},
@@ -21,38 +21,14 @@ constexpr std::array<TextureFormat, 10> k_formats{{
     {GL_RGBA16F, GL_RGBA, GL_FLOAT, 16, 8},
     {GL_R32F, GL_RED, GL_FLOAT, 4, 4},
     {GL_RGBA32F, GL_RGBA, GL_FLOAT, 16, 16},
+    {GL_RG8, GL_RG, GL_UNSIGNED_BYTE, 2, 2},
+    {GL_RG16, GL_RG, GL_UNSIGNED_SHORT, 4, 4},
 }};
 
-bool is_one_of(GLenum value, std::initializer_list<GLenum> values) {
-    return std::find(values.begin(), values.end(), value) != values.end();
-}
-
-GLint level_parameter(const Device& device, int level, GLenum name) {
-    GLint value = 0;
-    device.gl.GetTexLevelParameteriv(GL_TEXTURE_2D, level, name, &value);
-    return value;
-}
-
-/// Binds the host's texture to unit 0. Before direct state access, only a failed bind shows that it is not 2-D.
-void bind_host_texture(Device& device, GLuint texture) {
-    require(device.gl.IsTexture(texture) == GL_TRUE, texture, " is not the name of a texture in this context");
-    GLint target = GL_TEXTURE_2D;
-    if (device.gl.GetTextureParameteriv != nullptr)
-        device.gl.GetTextureParameteriv(texture, GL_TEXTURE_TARGET, &target);
-    if (target == GL_TEXTURE_2D) device.bindings.texture(0, texture);
-    if (target != GL_TEXTURE_2D || static_cast<GLuint>(device.integer(GL_TEXTURE_BINDING_2D)) != texture) {
-        refuse(StatusCode::unsupported, "texture ", texture,
-               " is not a GL_TEXTURE_2D; resolve or copy a multisample, array, cube or rectangle texture into one");
-    }
-}
-
-bool is_srgb(const Device& device, GLenum format, int level) {
-    if (is_one_of(format, {GL_SRGB, GL_SRGB8, GL_SRGB_ALPHA, GL_SRGB8_ALPHA8})) return true;
-    if (level_parameter(device, level, GL_TEXTURE_COMPRESSED) == GL_FALSE) return false;
-    GLint encoding = GL_LINEAR;
-    device.gl.GetInternalformativ(GL_TEXTURE_2D, format, GL_COLOR_ENCODING, 1, &encoding);
-    return encoding == GL_SRGB;
-}
+/// In the order of TextureTarget.
+constexpr std::array<GlTarget, 3> k_targets{{{GL_TEXTURE_2D, "GL_TEXTURE_2D"},
+                                             {GL_TEXTURE_RECTANGLE, "GL_TEXTURE_RECTANGLE"},
+                                             {GL_TEXTURE_2D_ARRAY, "GL_TEXTURE_2D_ARRAY"}}};
 
 GLuint sampler_for(Device& device, Filter filter) {
     Handle& sampler = device.samplers[static_cast<std::size_t>(filter)];
@@ -104,6 +80,12 @@ const TextureFormat& texture_format(PixelFormat format) {
     return k_formats[index];
 }
 
+const GlTarget& texture_target(TextureTarget target) {
+    const auto index = static_cast<std::size_t>(target);
+    require(index < k_targets.size(), index, " is not a TextureTarget");
+    return k_targets[index];
+}
+
 glm::ivec4 Picture::info() const {
     return {size, (flipped ? 1 : 0) | (grey ? 2 : 0) | (encode_srgb ? 4 : 0), 0};
 }
@@ -125,9 +107,9 @@ Texture Gpu::texture(glm::ivec2 size, PixelFormat format, int levels) {
     Texture texture{{m_device, {ObjectKind::texture, name}, bytes}, size, format, levels};
     m_device.bindings.texture(0, name);
     gl.TexStorage2D(GL_TEXTURE_2D, levels, gl_format.internal, size.x, size.y);
-    if (level_parameter(m_device, 0, GL_TEXTURE_WIDTH) != size.x) {
-        refuse(StatusCode::out_of_memory, "the driver could not allocate a texture of ", size);
-    }
+    GLint width = 0;
+    gl.GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &width);
+    if (width != size.x) refuse(StatusCode::out_of_memory, "the driver could not allocate a texture of ", size);
     // For a host that draws it.
     gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -135,33 +117,19 @@ Texture Gpu::texture(glm::ivec2 size, PixelFormat format, int levels) {
     return texture;
 }
 
-Picture Gpu::inspect(const ImageView& view) {
-    bind_host_texture(m_device, view.texture);
-    Picture picture{.texture = view.texture, .flipped = view.origin == Origin::bottom_left};
-    m_device.gl.GetTexParameteriv(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, &picture.level);
-    require(picture.level < 15, "texture ", view.texture, " has no picture at its base level, ", picture.level);
-    const auto parameter = [&](GLenum name) { return level_parameter(m_device, picture.level, name); };
-
-    picture.size = {parameter(GL_TEXTURE_WIDTH), parameter(GL_TEXTURE_HEIGHT)};
-    require(picture.size.x > 0 && picture.size.y > 0, "texture ", view.texture, " has no picture at its base level, ",
-            picture.level);
-    require_at_most(std::max(picture.size.x, picture.size.y), k_max_image_side, "the picture's longer side");
-
-    picture.gl_format = static_cast<GLenum>(parameter(GL_TEXTURE_INTERNAL_FORMAT));
-    const auto type = static_cast<GLenum>(parameter(GL_TEXTURE_RED_TYPE));
-    if (!is_one_of(type, {GL_UNSIGNED_NORMALIZED, GL_SIGNED_NORMALIZED, GL_FLOAT})) {
-        refuse(StatusCode::unsupported, "texture ", view.texture, " has ",
-               type == GL_NONE ? "a format with no red channel" : "an integer format",
-               "; a normalised or floating-point colour format is needed");
+void Gpu::upload(const Texture& to, const ImagePlane& from) {
+    const TextureFormat& format = texture_format(to.format);
+    m_device.conversions.expire();
+    m_device.barrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+    m_device.bindings.texture(0, to.id());
+    // GL counts the stride in pixels; rows at any other distance go one by one.
+    const bool whole = from.row_bytes % format.host_bytes == 0;
+    m_device.bindings.unpack_rows(whole ? static_cast<int>(from.row_bytes / format.host_bytes) : 0);
+    const int rows = whole ? to.size.y : 1;
+    for (int y = 0; y < to.size.y; y += rows) {
+        m_device.gl.TexSubImage2D(GL_TEXTURE_2D, 0, 0, y, to.size.x, rows, format.channels, format.type,
+                                  &from.pixels[from.row_bytes * static_cast<std::size_t>(y)]);
     }
-    picture.grey = parameter(GL_TEXTURE_GREEN_SIZE) == 0;
-    const bool srgb = is_srgb(m_device, picture.gl_format, picture.level);
-    picture.encode_srgb = srgb && view.light == Light::encoded;
-    if (type == GL_UNSIGNED_NORMALIZED && srgb == picture.encode_srgb) {
-        const GLint bits = parameter(GL_TEXTURE_RED_SIZE);
-        picture.depth = bits == 8 ? Picture::Depth::unorm8 : bits == 16 ? Picture::Depth::unorm16 : picture.depth;
-    }
-    return picture;
 }
 
 void Gpu::download(const Texture& from, int level, void* out) {
@@ -175,8 +143,8 @@ void Gpu::download(const Texture& from, int level, void* out) {
     m_device.check_reset();
 }
 
-void Gpu::bind_texture(int unit, unsigned texture, Filter filter) {
-    m_device.bindings.texture(static_cast<GLuint>(unit), texture);
+void Gpu::bind_texture(int unit, unsigned texture, Filter filter, TextureTarget target) {
+    m_device.bindings.texture(static_cast<GLuint>(unit), texture, texture_target(target).name);
     m_device.bindings.sampler(static_cast<GLuint>(unit), sampler_for(m_device, filter));
 }
 
@@ -194,11 +162,16 @@ void Gpu::bind_image_words(int unit, const Texture& texture) {
 }
 
 void Gpu::with_image(int unit, const Picture& picture, Callback<> write) {
+    if (picture.converted) {
+        refuse(StatusCode::unsupported, "only a plain picture can be written: RGB in a GL_TEXTURE_2D, from texel "
+                                        "(0, 0), with no turn, mirror or transfer");
+    }
     if (!is_one_of(picture.gl_format, {GL_R8, GL_RG8, GL_RGBA8, GL_R16, GL_RG16, GL_RGBA16, GL_R16F, GL_RG16F,
                                        GL_RGBA16F, GL_R32F, GL_RG32F, GL_RGBA32F, GL_RGB10_A2, GL_R11F_G11F_B10F})) {
         refuse(StatusCode::unsupported, "a shader cannot write to texture ", picture.texture,
                "; it needs a sized format with 1, 2 or 4 channels that is not sRGB, such as GL_RGBA8");
     }
+    m_device.conversions.expire();
     const MipmapsSetAside complete(m_device, picture.texture);
     m_device.bindings.image(static_cast<GLuint>(unit), picture.texture, picture.level, picture.gl_format);
     write();

@@ -157,7 +157,8 @@ Status gpu_matcher_update(GpuMatcher& matcher, const ImageView& image) {
 
 ImageView gpu_matcher_scores(const GpuMatcher& matcher) {
     const auto* state = peek<MatcherState>(matcher);
-    return {.texture = state != nullptr ? state->plan.scores.id() : 0};
+    if (state == nullptr) return {};
+    return {.texture = state->plan.scores.id(), .owner = state->device.get()};
 }
 
 BufferView gpu_matcher_buffer(const GpuMatcher& matcher) {
