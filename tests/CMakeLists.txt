@@ -9,7 +9,8 @@ file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cpp)
 add_library(fngfx_reference STATIC ${reference_sources})
 fngfx_configure_target(fngfx_reference)
 target_include_directories(fngfx_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(fngfx_reference PRIVATE FNGFX_DEFAULT_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+target_compile_definitions(fngfx_reference PRIVATE FNGFX_DEFAULT_DATA="${PROJECT_SOURCE_DIR}/../shared/data"
+                                                   FNGFX_CASE_LISTS="${CMAKE_CURRENT_SOURCE_DIR}/reference/onnx")
 target_link_libraries(fngfx_reference PUBLIC fn::gfx_onnx)
 
 # main(), the GL context and the helpers of every test program.
@@ -36,6 +37,16 @@ foreach(part IN ITEMS core histogram vision nn onnx soak)
     add_test(NAME ${part}-baseline COMMAND fngfx-tests --source-file=*tests/${part}/*)
     set_tests_properties(${part}-baseline PROPERTIES ENVIRONMENT FNGFX_TEST_BASELINE=1 LABELS baseline)
 endforeach()
+
+# The library gives a software renderer other kernels than a GPU, and tells them apart by name. Mesa lets the name be
+# changed, and other drivers ignore the variable. The seeded graphs take as long as a whole part, so they run apart.
+# The real models run once: compiling them is most of the time.
+add_test(NAME nn-gpu COMMAND fngfx-tests --source-file=*tests/nn/*)
+add_test(NAME onnx-gpu COMMAND fngfx-tests --source-file=*tests/onnx/*
+                               "--test-case-exclude=seeded graphs*,*fusion off,each real*")
+add_test(NAME graphs-gpu COMMAND fngfx-tests "--test-case=seeded graphs*,planned steps have their sizes baked*")
+set_tests_properties(nn-gpu onnx-gpu graphs-gpu PROPERTIES LABELS gpu COST 100
+                     ENVIRONMENT "force_gl_renderer=GPU;FNGFX_REQUIRE_GPU_KERNELS=1")
 
 # Writes docs/<header> for the tests, from `content`, in which @text@ is docs/<page>.md and @example@ its first C++ block.
 function(fngfx_quote_page page header content)

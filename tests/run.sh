@@ -13,4 +13,11 @@ export FNGFX_TEST_SHADERS=$PWD/build/shader-variants
 rm -rf "$FNGFX_TEST_SHADERS"
 # llvmpipe allocates and frees large blocks in each dispatch; giving them back to the system costs a tenth of the time.
 export MALLOC_MMAP_THRESHOLD_=$((32 << 20)) MALLOC_TRIM_THRESHOLD_=$((256 << 20))
+# CTest shows nothing of a test that passes, so this comes last, whatever the outcome.
+say_skipped() {
+    echo
+    build/bin/fngfx-tests --list-skipped
+    build/bin/fngfx-demo-tests --list-skipped
+}
+trap say_skipped EXIT
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

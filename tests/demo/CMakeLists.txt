@@ -1,7 +1,10 @@
 # Video, the command and the window. They are apart from the engine's tests, which need no FFmpeg, GLFW or Dear ImGui.
 find_package(X11 REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp app/*.cpp)
-add_executable(fngfx-demo-tests ${sources})
+add_executable(fngfx-demo-tests ${sources} ../onnx/model_text.cpp ../onnx/toy_detectors.cpp)
+target_link_libraries(fngfx-demo-tests PRIVATE onnx_proto)
 fngfx_configure_target(fngfx-demo-tests)
 target_compile_definitions(fngfx-demo-tests PRIVATE FNGFX_PROGRAM_FOLDER="$<TARGET_FILE_DIR:fngfx>"
                                                     FNGFX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")

@@ -1,6 +1,9 @@
 // fngfx detect, and fngfx track with a model.
 #include "demo/clips.h"
 #include "demo/support.h"
+#include "demo/toy_scene.h"
+#include "media/writer.h"
+#include "onnx/model_text.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -74,8 +77,46 @@ TEST_CASE_FIXTURE(Faces, "track with a model starts a track for each face and ke
     }
 }
 
-TEST_CASE_FIXTURE(Faces, "a model that is no detector is refused with the known kinds" * needs_data()) {
-    check_refused(fngfx({"detect", image, "--model", data_path("models/mnist/model.onnx")}), 1, "YOLOX");
+TEST_CASE("detect runs a model of each family, with a threshold and a size") {
+    const TempDir folder;
+    const std::string image = folder / "a.png";
+    for (const std::string& family : k_detector_families) {
+        CAPTURE(family);
+        media::write_png(image, toy_frame(family));
+        const Rows found = detect({image, "--model", write_toy_detector(folder.path, family), "--size", "96x64"});
+        const gfx::Detection expected = toy_detection(family);
+        REQUIRE(found.size() == 1);
+        CHECK(gfx::box_iou(box_from(found[0], 0), expected.box) > 0.995);
+        CHECK(std::abs(std::stof(found[0].at(4)) - expected.score) < 1e-3);
+        CHECK(std::stoi(found[0].at(5)) == expected.class_id);
+    }
+    const std::string model = write_toy_detector(folder.path, "YOLOX");
+    CHECK(detect({image, "--model", model, "--threshold", "0.83"}).empty());
+    check_refused(fngfx({"detect", image, "--model", model, "--size", "100x100"}), 1, "32");
+}
+
+TEST_CASE("track with a late model starts a track on what it finds, and keeps its id and class") {
+    const TempDir folder;
+    const auto video = write_clip(
+        folder / "a.mp4", {.width = 192, .height = 96, .frames = 6, .picture = [](int) { return toy_frame("YOLOX"); }});
+    const Outcome run =
+        fngfx({"track", video, "--model", write_toy_detector(folder.path, "YOLOX"), "--every", "3", "--delay", "1"});
+    REQUIRE_MESSAGE(run.status == 0, run.err);
+    const Rows rows = csv_rows(run.out);
+    REQUIRE(rows.size() == 6);
+    for (int frame = 1; frame < 6; ++frame) {
+        const auto& row = rows[frame];
+        CHECK(row[0] + " " + row[2] + " " + row[8] + " " + row[9] == std::to_string(frame) + " 1 tracked 1");
+        CHECK(gfx::box_iou(box_from(row, 3), toy_detection("YOLOX").box) > 0.8);
+    }
+}
+
+TEST_CASE("a model that is no detector is refused with the known kinds") {
+    const TempDir folder;
+    const ModelText classifier{.inputs = {{"x", {1, 3, 32, 32}}}, .nodes = {{"GlobalAveragePool", {"x"}, "y"}}};
+    write_file(folder / "model.onnx", classifier.bytes());
+    const auto video = write_clip(folder / "a.mp4", {.frames = 1});
+    check_refused(fngfx({"detect", video, "--model", folder / "model.onnx"}), 1, "YOLOX");
 }
 
 TEST_CASE("a model that is missing or is no model is refused by name") {

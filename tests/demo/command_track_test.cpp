@@ -126,6 +126,21 @@ TEST_CASE_FIXTURE(Clip, "track reads and writes MOTChallenge's format") {
     CHECK(box_from(rows[0], 2) == gfx::Box{17, 23, 32, 28});
 }
 
+TEST_CASE("track follows a cut file up to the damage with a warning, and refuses one with no frame") {
+    const TempDir folder;
+    const auto whole = write_clip(folder / "a.mp4", {.options = "crf=12:bf=0:movflags=faststart"});
+    const auto track_up_to = [&](int packet) {
+        write_file(folder / "cut.mp4", file_bytes(whole).substr(0, packet_ranges(whole)[packet][0] + 5));
+        const gfx::Box box = clip_box(0);
+        const std::string corner = std::to_string(box.x) + "," + std::to_string(box.y);
+        return fngfx({"track", folder / "cut.mp4", "--box", corner + ",32,28", "--method", "ncc"});
+    };
+    const Outcome run = track_up_to(10);
+    CHECK(run.err.starts_with("warning: " + folder / "cut.mp4" + ": "));
+    check_follows_patch(track_rows(run), 0, 9);
+    check_refused(track_up_to(0), 1, "cut.mp4: ");
+}
+
 TEST_CASE("the built-in scene is tracked with no argument but --scene") {
     const auto rows = track_rows(fngfx({"track", "--scene", "--frames", "20"}));
     const auto truth = media::scene_boxes(19);

@@ -285,3 +285,15 @@ TEST_CASE("a forward pass with the wrong tensors is refused and changes nothing"
     layer_destroy(layer);
     CHECK(layer_output_shape(layer) == TensorShape{0, 0, 0, 0});
 }
+
+TEST_CASE("convolutions have their sizes baked in on a GPU, and share programs on a software renderer") {
+    const test::OwnContext own;
+    const auto programs_for = [](int width) {
+        const std::uint64_t before = test::stats().programs_built;
+        const std::vector<float> weights(64, 1);
+        REQUIRE_OK(layer_create_conv({1, 8, 16, width}, {.out_channels = 8, .weights = weights}));
+        return test::stats().programs_built - before;
+    };
+    CHECK(programs_for(31) > 0);
+    CHECK((programs_for(32) > 0) == !test::limits().software);
+}

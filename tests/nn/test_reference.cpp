@@ -74,7 +74,7 @@ void write_softmax(Random& random) {
 
 } // namespace
 
-TEST_CASE("write the references' results" * doctest::skip()) {
+TEST_CASE("write the references' results" * (test::Skip{true, "only tests/nn/check_reference.py has a use for them"})) {
     Random random(471);
     for (int i = 0; i < 120; ++i) write_conv(random, i);
     for (int i = 0; i < 120; ++i) write_pool(random);

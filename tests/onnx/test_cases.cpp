@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <filesystem>
+#include <set>
 
 using namespace fn::gfx;
 using reference::OnnxCase;
@@ -33,7 +34,7 @@ TEST_CASE("seven real models match ONNX Runtime with fusion off" * test::needs_d
     check_models(false);
 }
 
-TEST_CASE("every listed case of ONNX's own suite is right" * test::needs_data()) {
+TEST_CASE("every listed case of ONNX's own suite is right") {
     const std::vector<std::string> folders = reference::listed_onnx_cases();
     CHECK_FALSE(folders.empty());
     for (const std::string& folder : folders) {
@@ -42,19 +43,31 @@ TEST_CASE("every listed case of ONNX's own suite is right" * test::needs_data())
     }
 }
 
-TEST_CASE("no case of ONNX's whole suite is wrong" * doctest::skip(test::scale() == 1)) {
-    int right = 0;
+TEST_CASE("the other cases of ONNX's suite that the library can run still load") {
+    const std::vector<std::string> folders = reference::listed_onnx_cases("onnx_cases_more.txt");
+    CHECK_FALSE(folders.empty());
+    for (const std::string& folder : folders) {
+        INFO(folder);
+        CHECK_OK(onnx_load(folder + "/model.onnx", {reference::case_tensors(folder, "input")}));
+    }
+}
+
+TEST_CASE("of ONNX's whole suite, the cases in the two lists are right and the rest are refused" *
+          test::too_long_for_ci()) {
+    std::set<std::string> listed;
+    for (const char* list : {"onnx_cases.txt", "onnx_cases_more.txt"})
+        for (const std::string& folder : reference::listed_onnx_cases(list)) listed.insert(folder);
+    REQUIRE_FALSE(listed.empty());
     for (const char* suite : {"node", "simple", "pytorch-converted", "pytorch-operator"}) {
         for (const auto& entry : std::filesystem::directory_iterator(reference::onnx_suite_folder() + "/" + suite)) {
-            OnnxCase one(entry.path());
-            if (!one.network) continue;
             INFO(entry.path().string());
-            const std::string difference = one.check();
-            CHECK(difference == "");
-            right += difference.empty() ? 1 : 0;
+            OnnxCase one(entry.path());
+            const bool should_run = listed.erase(entry.path()) > 0;
+            if (should_run || one.network) CHECK(one.check() == "");
+            if (!should_run && one.network) FAIL_CHECK("it runs, so add it to onnx_cases_more.txt");
         }
     }
-    MESSAGE(right, " are right; the others are refused");
+    CHECK(listed.empty());
 }
 
 TEST_CASE("a model runs at another input size than it declares" * test::needs_data()) {

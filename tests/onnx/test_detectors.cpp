@@ -1,11 +1,14 @@
-// The four real detectors. Each one's stored input is turned back into a picture, so no image decoder is needed;
-// tests/demo runs them on the full-size pictures.
+// The detector on a generated model of each family, and on the four real ones. Each real one's stored input is turned
+// back into a picture, so no image decoder is needed; tests/demo runs them on the full-size pictures.
 #include "gfx/nn/gpu_detector.h"
 #include "gfx/onnx/onnx.h"
 #include "gfx/onnx/onnx_detector.h"
+#include "model_text.h"
 #include "support/hostile_host.h"
 #include "support/test_picture.h"
+#include "toy_detectors.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fstream>
 
@@ -20,8 +23,7 @@ struct Model {
     glm::ivec2 picture_size; ///< The part of the input that the 640x480 picture filled.
 };
 
-const Model k_yunet{"yunet_n_dynamic", "YuNet", true, 0, 1, {320, 240}};
-const Model k_models[] = {k_yunet,
+const Model k_models[] = {{"yunet_n_dynamic", "YuNet", true, 0, 1, {320, 240}},
                           {"ultraface_slim_320", "UltraFace", false, 127, 128, {320, 240}},
                           {"fastestdet", "FastestDet", true, 0, 255, {352, 352}},
                           {"yolox_nano", "YOLOX", true, 0, 1, {416, 312}}};
@@ -63,7 +65,39 @@ void check_detections(const Model& model, const std::vector<Detection>& found) {
     CHECK(found.size() == count);
 }
 
+test::TestPicture toy_picture(const std::string& family) {
+    test::TestPicture picture({192, 96}, PixelFormat::rgba8, test::k_toy_ground);
+    const Box box = test::toy_detection(family).box;
+    test::TestPicture patch(glm::vec2(box.w, box.h), PixelFormat::rgba8);
+    std::ranges::fill(patch.pixels, test::k_toy_colour);
+    picture.paste(patch, glm::vec2(box.x, box.y));
+    return picture;
+}
+
+void check_toy_detections(const std::string& family, const std::vector<Detection>& found) {
+    const Detection expected = test::toy_detection(family);
+    REQUIRE(found.size() == 1);
+    CHECK(box_iou(found[0].box, expected.box) > 0.995f);
+    CHECK(std::abs(found[0].score - expected.score) < 1e-3f);
+    CHECK(found[0].class_id == expected.class_id);
+}
+
+Graph load_toy(const std::string& family, const OnnxDetectorDesc& desc = {.input_size = {96, 64}}) {
+    return onnx_load_detector(test::write_toy_detector(test::TempDir().path, family), desc);
+}
+
 } // namespace
+
+TEST_CASE("each family's model is recognised, and gets the picture as its makers prepare it") {
+    for (const std::string& family : test::k_detector_families) {
+        CAPTURE(family);
+        GpuDetector detector = gpu_detector_create(load_toy(family));
+        REQUIRE_OK(detector);
+        CHECK(gpu_detector_info(detector).family == family);
+        REQUIRE_OK(gpu_detector_run(detector, toy_picture(family).upload()));
+        check_toy_detections(family, gpu_detector_read(detector)->detections);
+    }
+}
 
 TEST_CASE("each real detector is recognised and finds its stored boxes" * test::needs_data()) {
     for (const Model& model : k_models) {
@@ -76,14 +110,14 @@ TEST_CASE("each real detector is recognised and finds its stored boxes" * test::
     }
 }
 
-TEST_CASE("a detector takes rendered frames in a hostile host, and neither waits nor allocates" * test::needs_data()) {
-    const Graph graph = onnx_load_detector(file(k_yunet, "model.onnx"));
-    const GpuImage image = stored_picture(k_yunet).upload(Origin::bottom_left);
+TEST_CASE("a detector takes rendered frames in a hostile host, and neither waits nor allocates") {
+    const Graph graph = load_toy("YuNet");
+    const GpuImage image = toy_picture("YuNet").upload(Origin::bottom_left);
     const ImageView view{gpu_image_texture(image), Origin::bottom_left};
     const test::HostileHost host;
     GpuDetector detector = gpu_detector_create(graph, {.frames_in_flight = 2});
     REQUIRE_OK(detector);
-    CHECK(gpu_detector_info(detector).input_size == glm::ivec2(320, 256));
+    CHECK(gpu_detector_info(detector).input_size == glm::ivec2(96, 64));
     CHECK_REFUSED(gpu_detector_read(detector), not_ready, "");
 
     const ContextStats before = test::stats();
@@ -100,7 +134,7 @@ TEST_CASE("a detector takes rendered frames in a hostile host, and neither waits
     CHECK(test::stats().programs_built == before.programs_built);
     CHECK(result->frame == 20);
     CHECK(result->dropped == 1);
-    check_detections(k_yunet, result->detections);
+    check_toy_detections("YuNet", result->detections);
     CHECK(network_info(*gpu_detector_network(detector)).input_shapes.at(0) ==
           tensor_shape(*gpu_detector_input(detector)));
 
@@ -114,21 +148,22 @@ TEST_CASE("a detector takes rendered frames in a hostile host, and neither waits
     CHECK_REFUSED(gpu_detector_run(detector, view), empty_object, "empty");
 }
 
-TEST_CASE("a detector's input size follows the picture, or the caller" * test::needs_data()) {
-    const auto load = [](const OnnxDetectorDesc& desc) {
-        return onnx_load_detector(file(k_yunet, "model.onnx"), desc);
-    };
+TEST_CASE("a detector's input size follows the picture, or the caller") {
+    const auto load = [](const OnnxDetectorDesc& desc) { return load_toy("YuNet", desc); };
     using Shape = std::vector<std::int64_t>;
+    CHECK(load({}).inputs.at(0).shape == Shape{1, 3, 256, 320});
     CHECK(load({.picture_size = {1920, 1080}}).inputs.at(0).shape == Shape{1, 3, 192, 320});
     CHECK(load({.picture_size = {3, 400}}).inputs.at(0).shape == Shape{1, 3, 320, 32});
     CHECK(load({.input_size = {640, 480}}).inputs.at(0).shape == Shape{1, 3, 480, 640});
     CHECK_REFUSED(load({.input_size = {100, 96}}), invalid_argument, "100x96");
-    const Graph fixed = onnx_load_detector(test::data_path("models/fastestdet/model.onnx"), {.input_size = {256, 192}});
-    CHECK(fixed.status.message.ends_with("exported for 352x352 and may not allow 256x192"));
+    const Graph fixed = load_toy("YOLOX", {.input_size = {256, 192}});
+    CHECK(fixed.status.message.ends_with("exported for 96x64 and may not allow 256x192"));
 }
 
-TEST_CASE("a classifier or a missing file is no detector" * test::needs_data()) {
-    CHECK_REFUSED(gpu_detector_create(onnx_load_detector(test::data_path("models/mnist/model.onnx"))), unsupported,
-                  "YOLOX");
+TEST_CASE("a classifier or a missing file is no detector") {
+    const test::TempDir folder;
+    const test::ModelText classifier{.inputs = {{"x", {1, 3, 32, 32}}}, .nodes = {{"GlobalAveragePool", {"x"}, "y"}}};
+    test::write_file(folder / "model.onnx", classifier.bytes());
+    CHECK_REFUSED(gpu_detector_create(onnx_load_detector(folder / "model.onnx")), unsupported, "YOLOX");
     CHECK_REFUSED(gpu_detector_create(onnx_load_detector("no such model")), io_error, "no such model");
 }

@@ -3,6 +3,7 @@
 #include "gfx/onnx/detail/operator.h"
 #include "reference/onnx/cases.h"
 #include "support/test.h"
+#include "toy_detectors.h"
 
 #include <onnx/onnx_pb.h>
 
@@ -109,6 +110,18 @@ struct Outcomes {
         if (status.code == StatusCode::internal_error || status.code == StatusCode::out_of_memory)
             FAIL_CHECK(status.message);
     }
+
+    /// With bits flipped in the bytes up to `last`.
+    void try_damaged(const std::string& original, int last, const OnnxDesc& desc) {
+        for (int seed = 0; seed < 60 * test::scale(); ++seed) {
+            INFO("seed ", seed);
+            Random random(seed);
+            std::string bytes = original;
+            for (int changes = random.integer(1, 2); changes > 0; --changes)
+                bytes[random.integer(0, last)] ^= static_cast<char>(1 << random.integer(0, 7));
+            try_model(bytes, desc);
+        }
+    }
 };
 
 std::string read_file(const std::string& path) {
@@ -118,8 +131,7 @@ std::string read_file(const std::string& path) {
 
 } // namespace
 
-TEST_CASE("ONNX's cases with odd attributes, shapes, operators and wiring never crash the importer" *
-          test::needs_data()) {
+TEST_CASE("ONNX's cases with odd attributes, shapes, operators and wiring never crash the importer") {
     Outcomes outcomes;
     std::uint64_t seed = 0;
     for (const std::string& folder : reference::listed_onnx_cases()) {
@@ -145,19 +157,23 @@ TEST_CASE("ONNX's cases with odd attributes, shapes, operators and wiring never 
 TEST_CASE("real models with damaged bytes never crash the importer" * test::needs_data()) {
     Outcomes outcomes;
     for (const std::string name : {"mnist", "yunet_n_dynamic", "fastestdet"}) {
+        INFO(name);
         const std::string folder = test::data_path("models/" + name);
-        const std::string original = read_file(folder + "/model.onnx");
         const OnnxDesc desc{{{.shape = reference::case_tensors(folder, "input").at(0).shape}}};
         // The nodes come first in a file. What follows is nearly all weights.
-        const int structure = name == "mnist" ? 1200 : 20000;
-        for (int seed = 0; seed < 60 * test::scale(); ++seed) {
-            INFO(name, ", seed ", seed);
-            Random random(seed);
-            std::string bytes = original;
-            for (int changes = random.integer(1, 2); changes > 0; --changes)
-                bytes[random.integer(0, structure)] ^= static_cast<char>(1 << random.integer(0, 7));
-            outcomes.try_model(bytes, desc);
-        }
+        outcomes.try_damaged(read_file(folder + "/model.onnx"), name == "mnist" ? 1200 : 20000, desc);
+    }
+    CHECK(outcomes.loaded > 0);
+    CHECK(outcomes.refused > 0);
+}
+
+TEST_CASE("generated models with damaged bytes never crash the importer") {
+    const test::TempDir folder;
+    Outcomes outcomes;
+    for (const std::string& family : test::k_detector_families) {
+        INFO(family);
+        const std::string bytes = read_file(test::write_toy_detector(folder.path, family));
+        outcomes.try_damaged(bytes, static_cast<int>(bytes.size()) - 1, {{{.shape = {1, 3, 64, 96}}}});
     }
     CHECK(outcomes.loaded > 0);
     CHECK(outcomes.refused > 0);

@@ -49,10 +49,21 @@ std::vector<int> levels_of(const std::vector<NetworkStep>& steps) {
 } // namespace
 
 TEST_CASE("seeded graphs agree with the reference") {
-    for (int seed = 0; seed < 4 * test::scale(); ++seed) {
+    for (int seed = 0; seed < (test::limits().software ? 4 : 48) * test::scale(); ++seed) {
         INFO("seed ", seed);
         check_graph(reference::random_graph(seed, 5 + seed % 8), {.fuse = seed % 4 != 3});
     }
+}
+
+TEST_CASE("planned steps have their sizes baked in on a GPU, and share programs on a software renderer") {
+    const test::OwnContext own;
+    const auto programs_for = [](std::int64_t width) {
+        const std::uint64_t before = test::stats().programs_built;
+        check_graph(ModelText{.inputs = {{"x", {1, 8, 5, width}}}, .nodes = {{"Neg", {"x"}, "y"}}}.load());
+        return test::stats().programs_built - before;
+    };
+    CHECK(programs_for(7) > 0);
+    CHECK((programs_for(11) > 0) == !test::limits().software);
 }
 
 TEST_CASE("a pad, a batch norm, a residual and an activation join their convolution") {

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 
 using namespace fn::gfx;
 
@@ -39,6 +40,17 @@ void watch(const HeadlessContext& headless) {
     if (const char* folder = std::getenv("FNGFX_TEST_SHADERS")) dump_shaders(headless.context, folder);
 }
 
+void list_skipped(const std::string& program) {
+    std::map<std::string, std::string> by_reason;
+    for (const doctest::detail::TestCase& test : doctest::detail::getRegisteredTests())
+        if (test.m_skip)
+            by_reason[test.m_description ? test.m_description : "of no stated reason"] +=
+                std::string("  ") + test.m_name + "\n";
+    for (const auto& [reason, names] : by_reason)
+        std::printf("%s skips these, because %s:\n%s", program.c_str(), reason.c_str(), names.c_str());
+    if (by_reason.empty()) std::printf("%s skips nothing.\n", program.c_str());
+}
+
 } // namespace
 
 void expect_ok(const Status& status, bool fatal, const char* file, int line) {
@@ -57,8 +69,14 @@ void expect_refusal(const Status& status, StatusCode code, const char* words, co
     CHECK(status.message.find(words) != std::string::npos);
 }
 
-doctest::skip needs_data() {
-    return {!reference::has_data() && environment("FNGFX_REQUIRE_DATA", 0) == 0};
+Skip needs_data() {
+    static const std::string reason =
+        "there is no footage or model at " + reference::data_path() + " (FNGFX_TEST_DATA)";
+    return {!reference::has_data() && environment("FNGFX_REQUIRE_DATA", 0) == 0, reason.c_str()};
+}
+
+Skip too_long_for_ci() {
+    return {scale() == 1, "they take long (FNGFX_TEST_SCALE=2 runs them)"};
 }
 
 int scale() {
@@ -114,6 +132,10 @@ TempDir::~TempDir() {
 } // namespace test
 
 int main(int argc, char** argv) {
+    if (argc == 2 && std::string_view(argv[1]) == "--list-skipped") {
+        test::list_skipped(std::filesystem::path(argv[0]).filename());
+        return 0;
+    }
     const HeadlessContext headless = headless_create(test::headless_desc());
     if (!headless) {
         std::fprintf(stderr, "The tests need an OpenGL context: %s\n", headless.status.message.c_str());
@@ -122,6 +144,10 @@ int main(int argc, char** argv) {
     gladLoadGL(headless_get_proc);
     test::watch(headless);
     std::printf("Testing on %s\n", headless.context.info.renderer.c_str());
+    if (test::environment("FNGFX_REQUIRE_GPU_KERNELS", 0) != 0 && test::limits().software) {
+        std::fprintf(stderr, "A GPU's kernels are required, but the library takes this renderer for software\n");
+        return 1;
+    }
     if (!reference::has_data()) std::printf("No test data at %s\n", reference::data_path().c_str());
     return doctest::Context(argc, argv).run();
 }

@@ -36,8 +36,21 @@ void expect_refusal(const Status& status, fn::gfx::StatusCode code, const char* 
 #define CHECK_REFUSED(call, code, words)                                                                               \
     test::expect_refusal(test::status_of(call), fn::gfx::StatusCode::code, words, __FILE__, __LINE__)
 
-/// `TEST_CASE("..." * test::needs_data())` is skipped without the test data, unless that is required.
-doctest::skip needs_data();
+/// `TEST_CASE("..." * Skip{...})`. The program's `--list-skipped`, with which tests/run.sh ends, gives the reason.
+struct Skip {
+    bool skipped;
+    const char* reason;
+
+    void fill(doctest::detail::TestCase& test) const {
+        test.m_skip = skipped;
+        if (skipped) test.m_description = reason;
+    }
+};
+
+/// Skips without the test data, unless that is required.
+Skip needs_data();
+/// Skips unless more cases than CI's are asked for.
+Skip too_long_for_ci();
 
 /// How many times more seeded cases to run than CI does.
 int scale();

@@ -114,7 +114,7 @@ TEST_CASE("templates from one pixel to the whole picture match") {
     CHECK(check_scores(strip, strip.crop({777, 1}, {1101, 67})).place() == glm::ivec2(777, 1));
 }
 
-TEST_CASE("seeded sizes and settings agree with the reference" * doctest::skip(test::scale() == 1)) {
+TEST_CASE("seeded sizes and settings agree with the reference" * test::too_long_for_ci()) {
     Random random(3);
     for (int i = 0; i < 3 * test::scale(); ++i) {
         const auto side = [&](int most) { return random.integer(1, 1 << random.integer(2, most)); };

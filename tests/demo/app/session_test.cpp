@@ -3,6 +3,7 @@
 #include "app/state/clock.h"
 #include "demo/app/desktop.h"
 #include "demo/clips.h"
+#include "demo/toy_scene.h"
 #include "media/annotate.h"
 #include "media/writer.h"
 
@@ -107,13 +108,16 @@ TEST_CASE("session: steps back go frame by frame when the time stamps are uneven
     CHECK(session.frame().time_ms > 0);
 }
 
-TEST_CASE("session: a file that is cut short plays up to the damage, with a warning" * needs_data()) {
+TEST_CASE("session: a file that is cut short plays up to the damage, with a warning") {
+    const TempDir folder;
+    const auto whole = write_clip(folder / "a.mp4", {.options = "crf=12:movflags=faststart"});
+    const auto cut = write_file(folder / "cut.mp4", file_bytes(whole).substr(0, packet_ranges(whole)[14][0] + 5));
     Session session(gfx::TrackerMethod::ncc, false);
-    session.open_file(data_path("clips/truncated_faststart.mp4"), {.paused = true});
+    session.open_file(cut, {.paused = true});
     settle(session);
     session.player.seek(1e9);
     settle(session);
-    CHECK_CONTAINS(all_messages(session), "truncated_faststart.mp4");
+    CHECK_CONTAINS(all_messages(session), "cut.mp4");
     session.player.seek(200);
     settle(session);
     CHECK(session.frame().index > 0);
@@ -246,6 +250,29 @@ TEST_CASE("session: a model's boxes appear on a still picture, with their labels
         }));
     CHECK(session.features.layers().size() > 10);
     CHECK(session.features.atlas().count == 8);
+    CHECK(stats().waits == waits);
+
+    session.unload_model();
+    settle(session);
+    CHECK(session.tracking().tracks().empty());
+    CHECK(session.features.layers().size() == EdgeBank::k_layer_names.size());
+}
+
+TEST_CASE("session: a model with no name gives tracks, numbered classes and its own layers, until it is unloaded") {
+    const TempDir folder;
+    media::write_png(folder / "a.png", toy_frame("YOLOX"));
+    const auto waits = stats().waits;
+    Session session(gfx::TrackerMethod::ncc, false);
+    session.open_file(folder / "a.png", {.model = write_toy_detector(folder.path, "YOLOX")});
+    settle(session);
+    REQUIRE(all_messages(session).empty());
+
+    const auto tracks = session.tracking().tracks();
+    REQUIRE(tracks.size() == 1);
+    CHECK(gfx::box_iou(tracks[0].box, toy_detection("YOLOX").box) > 0.99F);
+    CHECK(session.detector.file().label(tracks[0].class_id) == "class 1");
+    CHECK(session.features.layers().size() > EdgeBank::k_layer_names.size());
+    CHECK(session.features.atlas().count > 0);
     CHECK(stats().waits == waits);
 
     session.unload_model();

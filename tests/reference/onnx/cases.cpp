@@ -1,7 +1,6 @@
 #include "reference/onnx/cases.h"
 
 #include "gfx/detail/error.h"
-#include "reference/data.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,9 +17,9 @@ std::string onnx_suite_folder() {
     return folder ? folder : "/usr/share/libonnx-testdata/data";
 }
 
-std::vector<std::string> listed_onnx_cases() {
+std::vector<std::string> listed_onnx_cases(const std::string& list_name) {
     std::vector<std::string> folders;
-    std::ifstream list(data_path("onnx_cases.txt"));
+    std::ifstream list(FNGFX_CASE_LISTS "/" + list_name);
     for (std::string name; list >> name;) folders.push_back(onnx_suite_folder() + "/" + name);
     return folders;
 }

@@ -11,8 +11,9 @@ namespace reference {
 
 /// Where Debian's libonnx-testdata puts ONNX's own suite, unless FNGFX_ONNX_CASES says otherwise.
 std::string onnx_suite_folder();
-/// The folders that the test data's onnx_cases.txt names.
-std::vector<std::string> listed_onnx_cases();
+/// The folders that a list beside this file names. onnx_cases.txt has the cases that use the operators of vision
+/// models, and onnx_cases_more.txt all others that the library can run.
+std::vector<std::string> listed_onnx_cases(const std::string& list_name = "onnx_cases.txt");
 /// A case's "input" or "output" tensors, in the graph's order and without their names.
 std::vector<fn::gfx::OnnxTensor> case_tensors(const std::string& folder, const char* kind);
 

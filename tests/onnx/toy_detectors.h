@@ -1,0 +1,26 @@
+// A small model of each detector family, for tests that have no real ones. Each finds red things: a cell of 16x16
+// pixels of its input is a box, whose score is its red less twice its green, with levels from 0 to 1. The score is
+// right only if the picture was prepared as the family's makers do it.
+#pragma once
+
+#include "gfx/geometry.h"
+
+#include <array>
+#include <string>
+
+namespace test {
+
+/// Input sizes are 96x64, but YuNet's is open.
+inline const std::array<std::string, 4> k_detector_families{"YuNet", "UltraFace", "FastestDet", "YOLOX"};
+
+/// A colour that they find, on a ground in which they find nothing, and its score.
+inline constexpr std::array<float, 3> k_toy_colour{230, 10, 60};
+inline constexpr float k_toy_ground = 100, k_toy_score = 210.0f / 255;
+
+/// Writes the model into `folder` and gives its path. Where a family has classes there are two, and it finds class 1.
+std::string write_toy_detector(const std::string& folder, const std::string& family);
+
+/// What it finds in a picture of 192x96 that has the colour in this box and nowhere else.
+fn::gfx::Detection toy_detection(const std::string& family);
+
+} // namespace test
