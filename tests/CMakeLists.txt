@@ -19,8 +19,9 @@ add_library(fngfx_test_support STATIC ${support_sources})
 fngfx_configure_target(fngfx_test_support)
 fngfx_embed_shaders(fngfx_test_support ${CMAKE_CURRENT_SOURCE_DIR}/shaders test_shader_files)
 target_include_directories(fngfx_test_support SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/glad)
-# One has doctest's implementation and the other the private loader.
-set_source_files_properties(support/main.cpp support/test_gpu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# One has doctest's implementation and the others the private loader.
+set_source_files_properties(support/main.cpp support/test_gpu.cpp support/block_spy.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(fngfx_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(fngfx_test_support PUBLIC fngfx_reference fn::gfx_headless fngfx_host_gl doctest::doctest
                                                 Threads::Threads)

@@ -9,13 +9,6 @@ namespace {
 constexpr int k_pyramid_levels = 7;
 constexpr int k_pyramid_tile = 1 << (k_pyramid_levels - 1); // What one group of pyramid.comp owns.
 
-/// The Frame block of frame.glsl.
-struct alignas(k_max_alignment) FrameBlock {
-    glm::vec2 frame_size, texel;
-    float pixel_level, lost_below;
-    std::uint32_t follow_size;
-};
-
 Texture make_pyramid(Gpu& gpu, glm::ivec2 size) {
     return gpu.texture({round_up(size.x, k_pyramid_tile), round_up(size.y, k_pyramid_tile)}, PixelFormat::rgba8,
                        k_pyramid_levels);

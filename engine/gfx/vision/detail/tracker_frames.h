@@ -8,6 +8,13 @@
 
 namespace fn::gfx::detail {
 
+/// The Frame block of frame.glsl.
+struct alignas(k_max_alignment) FrameBlock {
+    glm::vec2 frame_size, texel;
+    float pixel_level, lost_below;
+    std::uint32_t follow_size;
+};
+
 class Frames {
 public:
     Frames(Gpu& gpu, const TrackerDesc& desc);
