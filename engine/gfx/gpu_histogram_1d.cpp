@@ -39,7 +39,7 @@ GpuHistogram1D gpu_histogram_1d_create(int nbins) {
         require_range(nbins, 1, k_max_histogram_bins, "the number of bins");
         auto& state = gpu.attach<Histogram1DState>(histogram);
         const int slots = record_words(nbins);
-        state.kernel = gpu.kernel("histogram_buffer.comp", {{"BINS", nbins},
+        state.kernel = gpu.kernel("histogram/buffer.comp", {{"BINS", nbins},
                                                             {"SLOTS", slots},
                                                             {"SLOTS_FIT", slots_fit(gpu, slots)},
                                                             {"THREADS", k_buffer_threads},

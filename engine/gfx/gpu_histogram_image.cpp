@@ -1,4 +1,4 @@
-// One dispatch counts all channels of all boxes; histogram_image.comp says how.
+// One dispatch counts all channels of all boxes; histogram/image.comp says how.
 #include "gfx/gpu_histogram_image.h"
 
 #include "gfx/detail/histogram.h"
@@ -86,7 +86,7 @@ Kernel compile(Gpu& gpu, const ImageHistogramState& state, const Variant& varian
     const glm::ivec2 span = invocation_span(desc, variant);
     std::string list;
     for (const Channel channel : desc.channels) list += text(list.empty() ? "" : ", ", static_cast<int>(channel));
-    return gpu.kernel("histogram_image.comp", {{"CHANNELS", state.channels},
+    return gpu.kernel("histogram/image.comp", {{"CHANNELS", state.channels},
                                                {"CHANNEL_LIST", list},
                                                {"BINS", desc.bins},
                                                {"ROWS", desc.rows ? desc.rows->bins : 0},

@@ -1,4 +1,4 @@
-// One group for each histogram scans its bins; histogram_stats.comp says how.
+// One group for each histogram scans its bins; histogram/stats.comp says how.
 #include "gfx/gpu_histogram_stats.h"
 
 #include "gfx/detail/histogram.h"
@@ -52,7 +52,7 @@ GpuHistogramStats gpu_histogram_stats_create(const HistogramView& shape, const H
         state.desc = desc;
         state.histograms = shape.histograms;
         state.bins = shape.bins;
-        state.kernel = gpu.kernel("histogram_stats.comp");
+        state.kernel = gpu.kernel("histogram/stats.comp");
         state.records = gpu.buffer(stats_bytes(shape.bins) * shape.histograms);
     });
 }

@@ -1,4 +1,4 @@
-// What the code from a network's planner reads and writes. nn/detail/expression.h describes that code.
+// What the code from a network's planner reads and writes. nn/detail/plan/expression.h describes that code.
 // Binding 0 is left to a layer's weights.
 
 #include "nn/functions.glsl"

@@ -1,7 +1,7 @@
 // Convolution with bias and ReLU, and pooling, through the public calls. peers/layers.py has the same rows.
 #include "bench.h"
-#include "gfx/nn/detail/conv_choice.h"
-#include "gfx/nn/detail/steps.h"
+#include "gfx/nn/detail/kernels/conv_choice.h"
+#include "gfx/nn/detail/kernels/steps.h"
 #include "reference/layer_cases.h"
 
 using namespace fn::gfx;

@@ -1,4 +1,4 @@
-#include "gfx/nn/detail/conv_backward.h"
+#include "gfx/nn/detail/kernels/conv_backward.h"
 #include "nn/layer_checks.h"
 
 #include <cmath>

@@ -1,5 +1,5 @@
-#include "gfx/nn/detail/conv_choice.h"
-#include "gfx/nn/detail/steps.h"
+#include "gfx/nn/detail/kernels/conv_choice.h"
+#include "gfx/nn/detail/kernels/steps.h"
 #include "nn/layer_checks.h"
 
 #include <algorithm>

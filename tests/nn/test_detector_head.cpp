@@ -1,5 +1,5 @@
 // Decoding and suppression, on made-up network outputs.
-#include "gfx/nn/detail/detector_head.h"
+#include "gfx/nn/detail/detect/detector_head.h"
 #include "reference/detectors.h"
 #include "support/test_gpu.h"
 

@@ -1,4 +1,4 @@
-#include "gfx/nn/detail/steps.h"
+#include "gfx/nn/detail/kernels/steps.h"
 #include "nn/layer_checks.h"
 
 #include <cmath>

@@ -1,5 +1,5 @@
 // Damaged models: each is refused with a message, or gives a graph that can be planned. Run under the sanitizers too.
-#include "gfx/nn/detail/plan.h"
+#include "gfx/nn/detail/plan/plan.h"
 #include "gfx/onnx/detail/operator.h"
 #include "reference/onnx/cases.h"
 #include "support/test.h"

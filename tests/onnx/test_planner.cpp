@@ -1,5 +1,5 @@
 // Planned graphs give what their nodes define, in few dispatches and little memory.
-#include "gfx/nn/detail/arena.h"
+#include "gfx/nn/detail/plan/arena.h"
 #include "model_text.h"
 #include "reference/onnx/cases.h"
 #include "reference/onnx/graphs.h"

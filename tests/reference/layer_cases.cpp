@@ -1,6 +1,6 @@
 #include "reference/layer_cases.h"
 
-#include "gfx/nn/detail/layer_geometry.h"
+#include "gfx/nn/detail/kernels/layer_geometry.h"
 
 #include <array>
 #include <cmath>

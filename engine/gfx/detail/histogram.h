@@ -1,4 +1,4 @@
-// What the histogram kernels share on the CPU side: the twins of histogram_axis.glsl and histogram_count.glsl.
+// What the histogram kernels share on the CPU side: the twins of histogram/axis.glsl and histogram/count.glsl.
 #pragma once
 
 #include "gfx/detail/gpu.h"

@@ -1,7 +1,7 @@
 #include "gfx/nn/gpu_detector.h"
 
 #include "gfx/detail/readback_ring.h"
-#include "gfx/nn/detail/detector_head.h"
+#include "gfx/nn/detail/detect/detector_head.h"
 
 namespace fn::gfx {
 

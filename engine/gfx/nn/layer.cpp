@@ -1,7 +1,7 @@
 #include "gfx/nn/layer.h"
 
-#include "gfx/nn/detail/conv_backward.h"
-#include "gfx/nn/detail/layer_passes.h"
+#include "gfx/nn/detail/kernels/conv_backward.h"
+#include "gfx/nn/detail/kernels/layer_passes.h"
 #include "gfx/nn/detail/tensor_state.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "gfx/detail/readback_ring.h"
 #include "gfx/gpu_timer.h"
-#include "gfx/nn/detail/compiled_step.h"
+#include "gfx/nn/detail/plan/compiled_step.h"
 #include "gfx/nn/detail/tensor_state.h"
 
 #include <algorithm>

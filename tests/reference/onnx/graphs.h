@@ -1,7 +1,7 @@
 // Graphs from their definition, node by node in double precision, and seeded graphs to try.
 #pragma once
 
-#include "gfx/nn/detail/graph_data.h"
+#include "gfx/nn/detail/graph/graph_data.h"
 
 #include <vector>
 

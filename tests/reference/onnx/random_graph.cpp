@@ -1,4 +1,4 @@
-#include "gfx/nn/detail/graph_builder.h"
+#include "gfx/nn/detail/graph/graph_builder.h"
 #include "reference/layers.h"
 #include "reference/onnx/graphs.h"
 #include "reference/random.h"

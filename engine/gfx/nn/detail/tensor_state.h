@@ -1,7 +1,7 @@
 // Tensors as the rest of nn makes and reaches them, inside a call.
 #pragma once
 
-#include "gfx/nn/detail/layer_geometry.h"
+#include "gfx/nn/detail/kernels/layer_geometry.h"
 
 namespace fn::gfx::detail {
 

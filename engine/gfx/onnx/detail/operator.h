@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gfx/detail/error.h"
-#include "gfx/nn/detail/graph_builder.h"
+#include "gfx/nn/detail/graph/graph_builder.h"
 
 #include <map>
 #include <optional>

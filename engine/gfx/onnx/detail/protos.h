@@ -1,7 +1,7 @@
 // ONNX's protobuf messages: reading them from untrusted bytes, and the tensors and types in them.
 #pragma once
 
-#include "gfx/nn/detail/graph_data.h"
+#include "gfx/nn/detail/graph/graph_data.h"
 #include "gfx/onnx/onnx.h"
 
 #include <onnx/onnx_pb.h>

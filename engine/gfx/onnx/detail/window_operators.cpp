@@ -2,7 +2,7 @@
 // other form is a reduction over a sliding-window view: general, and slower.
 #include "gfx/onnx/detail/operator.h"
 
-#include "gfx/nn/detail/layer_geometry.h"
+#include "gfx/nn/detail/kernels/layer_geometry.h"
 
 #include <algorithm>
 #include <limits>

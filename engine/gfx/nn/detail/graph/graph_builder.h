@@ -1,0 +1,103 @@
+// Makes a graph's nodes, checking every shape, and computes at once whatever depends on constants alone.
+#pragma once
+
+#include "gfx/nn/detail/graph/graph_data.h"
+
+namespace fn::gfx::detail {
+
+/// The longest axis that a lookup can give, and the most elements that folding may expand a constant to.
+constexpr std::int64_t k_max_table = 1 << 24;
+constexpr std::size_t k_max_rank = 16;
+/// A reduction this short is written out, so that it fuses with its neighbours.
+constexpr std::int64_t k_unrolled_reduction = 4;
+
+/// Every method refuses by throwing. Axes are counted from 0 and lie within the rank.
+class GraphBuilder {
+public:
+    const Node& node(ValueId value) const { return m_nodes[value]; }
+    Shape shape(ValueId value) const { return m_nodes[value].shape; }
+    int rank(ValueId value) const { return static_cast<int>(m_nodes[value].shape.size()); }
+    ElementType type(ValueId value) const { return m_nodes[value].type; }
+    /// Null unless the value is a constant.
+    std::shared_ptr<const Values> values(ValueId value) const;
+    void name(ValueId value, const std::string& name);
+
+    ValueId input(const Shape& shape);
+    ValueId constant(const Shape& shape, ElementType type, Values values);
+    /// A constant that the model holds. It adds to the budget of `charge`.
+    ValueId weights(const Shape& shape, ElementType type, Values values);
+    ValueId scalar(double value, ElementType type = ElementType::float32);
+
+    ValueId reshape(ValueId value, const Shape& shape);
+    ValueId cast(ValueId value, ElementType type);
+    /// See StridedOp. It is not folded, since it may repeat each element many times.
+    ValueId windows(ValueId value, const Shape& shape, const Shape& strides);
+    ValueId transpose(ValueId value, const std::vector<int>& order);
+    /// Positions first, first + step, ... along an axis.
+    ValueId slice(ValueId value, int axis, std::int64_t first, std::int64_t count, std::int64_t step = 1);
+    /// Broadcasts by NumPy's rules to exactly `shape`.
+    ValueId expand(ValueId value, const Shape& shape);
+    /// See LookupOp.
+    ValueId lookup(ValueId value, int axis, std::vector<int> indices, float fill = 0);
+    ValueId concat(std::span<const ValueId> parts, int axis);
+
+    /// Broadcasts the operands together.
+    ValueId apply(Function function, std::vector<ValueId> operands);
+    /// Folds distinct axes with add, mul, min or max, and leaves them with size 1.
+    ValueId reduce(Function function, ValueId value, std::vector<int> axes);
+    /// A ConvOp or PoolOp whose geometry the caller has checked.
+    ValueId layer(Op op, ValueId value, const Shape& shape);
+
+    /// Counts elements that are computed at load against a budget, so that a small file cannot take long to import.
+    void charge(std::int64_t elements);
+
+    /// Ends the graph. The builder is spent.
+    GraphData finish(std::span<const ValueId> outputs);
+
+private:
+    ValueId append(Node node);
+    ValueId add(Node node);
+    ValueId strided(ValueId value, const Shape& shape, StridedOp op, bool fold);
+    ValueId broadcast(ValueId value, const Shape& shape, bool fold);
+    Values evaluate(const Node& node) const;
+
+    std::vector<Node> m_nodes;
+    std::vector<Shape> m_inputs;
+    std::int64_t m_fold_budget = 4 * k_max_table;
+};
+
+/// The shape that two broadcast to.
+Shape broadcast_shape(const Shape& a, const Shape& b);
+/// Refuses a table of indices or weights that is longer than k_max_table.
+void check_table_size(std::int64_t size);
+
+/// A value with arithmetic, so that an operator is written as its formula.
+struct Term {
+    GraphBuilder* graph;
+    ValueId id;
+
+    Shape shape() const { return graph->shape(id); }
+    int rank() const { return graph->rank(id); }
+    ElementType type() const { return graph->type(id); }
+    Term with(ValueId other) const { return {graph, other}; }
+    Term number(double value) const { return with(graph->scalar(value, type())); }
+    Term reshape(const Shape& shape) const { return with(graph->reshape(id, shape)); }
+    Term transpose(const std::vector<int>& order) const { return with(graph->transpose(id, order)); }
+    Term reduce(Function function, const std::vector<int>& axes) const {
+        return with(graph->reduce(function, id, axes));
+    }
+    Term apply(Function function) const { return with(graph->apply(function, {id})); }
+    Term apply(Function function, Term other) const { return with(graph->apply(function, {id, other.id})); }
+    Term apply(Function function, double other) const { return apply(function, number(other)); }
+    Term clamp(double low, double high) const { return apply(Function::max, low).apply(Function::min, high); }
+    /// `yes` where this is not zero, else `no`.
+    Term select(Term yes, Term no) const { return with(graph->apply(Function::select, {id, yes.id, no.id})); }
+
+    Term operator+(auto other) const { return apply(Function::add, other); }
+    Term operator-(auto other) const { return apply(Function::sub, other); }
+    Term operator*(auto other) const { return apply(Function::mul, other); }
+    Term operator/(auto other) const { return apply(Function::div, other); }
+    Term operator<(auto other) const { return apply(Function::less, other); }
+};
+
+} // namespace fn::gfx::detail

@@ -1,0 +1,244 @@
+#include "gfx/nn/detail/kernels/conv_choice.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace fn::gfx::detail {
+
+namespace {
+
+constexpr int k_max_threads = 512;
+constexpr int k_max_jobs = 8;       // vec4 that an invocation stages in a round
+constexpr int k_max_own_loads = 28; // the same, where it stages nothing
+constexpr int k_max_fused_taps = 49;
+// In microseconds: no two dispatches with a barrier between them take less.
+constexpr double k_least_time_of_two = 8.5;
+
+bool can_fuse(const ConvProblem& pair) {
+    const ConvGeometry& window = pair.sliding();
+    return pair.first && !pair.first->position_bias && !pair.last.position_bias && pair.mixing().pointwise() &&
+           window.depthwise() && window.taps() <= k_max_fused_taps &&
+           std::max(window.extent().x, window.extent().y) <= 16 && std::max(window.stride.x, window.stride.y) <= 4;
+}
+
+// The input pixels behind a patch of pointwise_depthwise.
+int halo_pixels(const Window& window, glm::ivec2 patch) {
+    const glm::ivec2 halo = (patch - 1) * window.stride + window.extent();
+    return halo.x * halo.y;
+}
+
+bool weights_fit(const Limits& limits, const ConvProblem& problem, const ConvTile& tile) {
+    const TileSteps steps = tile_steps(problem.mixing(), tile);
+    const double weights = 4.0 * steps.blocks * tile.block() * steps.packed;
+    const double count =
+        weights * (tile.kernel == ConvKernel::winograd ? 16 : 1) + vec4_count(problem.last.bias_shape());
+    return 16 * count <= static_cast<double>(limits.storage_block_bytes);
+}
+
+// A taller column shares its loads between the taps along y, once there are invocations enough to fill a GPU.
+ConvTile depthwise_tile(const ConvGeometry& conv) {
+    const bool shares_rows = conv.dilation.y == 1 && std::max(conv.kernel.x, conv.kernel.y) <= 7 && conv.stride.y <= 2;
+    const int outputs = shares_rows ? vec4_count(conv.output) : 0;
+    const int rows = outputs >= 160'000 && conv.taps() <= 9 ? 4 : outputs >= 60'000 ? 2 : 1;
+    return {.kernel = ConvKernel::depthwise, .lanes = 128, .rows = rows};
+}
+
+// Lists the tiles of one problem. Each level leaves out sizes that would mostly idle, or spill registers.
+class Candidates {
+public:
+    Candidates(const Limits& limits, const ConvProblem& problem)
+        : m_limits(limits), m_problem(problem), m_conv(problem.mixing()), m_window(problem.sliding()) {}
+
+    std::vector<ConvTile> list() {
+        if (m_problem.first) {
+            if (can_fuse(m_problem))
+                m_problem.depthwise_first() ? add_products(ConvKernel::depthwise_pointwise) : add_pointwise_depthwise();
+        } else if (m_conv.depthwise()) {
+            add(depthwise_tile(m_conv));
+        } else {
+            add_products(ConvKernel::direct);
+            add_winograd();
+        }
+        return std::move(m_tiles);
+    }
+
+private:
+    void add(const ConvTile& tile) {
+        if (tile_shared_bytes(m_problem, tile) <= m_limits.shared_bytes) m_tiles.push_back(tile);
+    }
+
+    template <class Visit>
+    void for_each_block(ConvTile tile, const Visit& visit) const {
+        const int slices = slices_of(m_conv.group_outputs());
+        for (tile.slices = 1; tile.slices <= std::min(2, tile.rows); ++tile.slices) {
+            for (const int lanes : {1, 2, 4, 6, 8, 12, 16, 32}) {
+                tile.slice_lanes = lanes;
+                const bool wasteful =
+                    lanes % 3 == 0 ? slices % tile.block() != 0 : 2 * round_up(slices, tile.block()) > 3 * slices;
+                if (!wasteful && weights_fit(m_limits, m_problem, tile)) visit(tile);
+            }
+        }
+    }
+
+    void add_splits(ConvTile tile) {
+        const int steps = tile_steps(m_conv, tile).count;
+        const std::int64_t groups = tile_groups(m_problem, tile);
+        // A depthwise convolution that comes last has one invocation fetch each of its constants.
+        const int least = tile.kernel == ConvKernel::pointwise_depthwise ? tile.block() * (m_window.taps() + 1) : 0;
+        for (const int split : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64}) {
+            tile.split = split;
+            if (split > steps || tile.threads() > (tile.sums() <= 12 ? k_max_threads : 256)) break;
+            // Splitting only serves to fill the GPU.
+            if (split > 1 && groups * tile.threads() > 1 << 17) break;
+            if (tile.threads() < std::max(least, groups > 132 && tile.lanes < 32 ? 64 : 32) ||
+                (split % 3 == 0 && steps % split != 0))
+                continue;
+            add_rounds(tile, ceil_div(steps, split), groups);
+        }
+    }
+
+    // The longest rounds that fit. Shorter ones leave room for more groups on a processor.
+    void add_rounds(ConvTile tile, int own_steps, std::int64_t groups) {
+        const auto even_chunk = [&](int most) { return ceil_div(own_steps, ceil_div(own_steps, most)); };
+        // Staging gains little where each weight is used once, as in a dense layer, or each input.
+        if (tile.kernel == ConvKernel::direct && (tile.pixels() <= 4 || m_conv.group_outputs() <= 4)) {
+            tile.chunk = even_chunk(k_max_own_loads / (tile.rows + 4 * tile.slices));
+            add(tile);
+        }
+        const int free = static_cast<int>(m_limits.shared_bytes / 16) -
+                         (tile.kernel == ConvKernel::pointwise_depthwise ? tile.block() * (tile.pixels() + 50) : 0);
+        int most = std::min(k_max_jobs * tile.threads(), free) / (tile.split * (tile.pixels() + 4 * tile.block()));
+        if (tile.kernel == ConvKernel::depthwise_pointwise)
+            most = std::min(most, (m_window.taps() <= 9 ? 2 : 1) * tile.threads() / (tile.split * tile.pixels()));
+        tile.stage = true;
+        for (int tries = groups > 264 ? 3 : 1; tries > 0 && most >= 1; --tries, most = tile.chunk / 2) {
+            tile.chunk = even_chunk(most);
+            add(tile);
+        }
+    }
+
+    void add_products(ConvKernel kernel) {
+        const std::int64_t pixels = column_count(m_window.input.n, m_window.grid(), 1);
+        for (const int rows : {1, 2, 3, 4, 6, 8}) {
+            for (const int lanes : {1, 2, 4, 8, 16, 32, 64, 128}) {
+                if (lanes > 32 && lanes * slices_of(m_conv.group_outputs()) > 256) break;
+                // One row of 32 is always on offer, as a tiny layer has no other way to fill a warp.
+                if (lanes * rows >= 2 * pixels && (rows > 1 || lanes != 32)) continue;
+                if (lanes < 8 && pixels > std::int64_t{64} * lanes * lanes * rows) continue;
+                for_each_block({.kernel = kernel, .lanes = lanes, .rows = rows},
+                               [&](const ConvTile& tile) { add_splits(tile); });
+            }
+        }
+    }
+
+    void add_winograd() {
+        if (m_conv.kernel != glm::ivec2(3) || m_conv.stride != glm::ivec2(1) || m_conv.dilation != glm::ivec2(1) ||
+            m_conv.spread() || m_conv.groups > 1 || std::min(m_conv.input.c, m_conv.output.c) < 8)
+            return;
+        const auto slices = static_cast<int>(std::bit_ceil(static_cast<unsigned>(slices_of(m_conv.input.c))));
+        const auto add_tile = [&](ConvTile tile) {
+            // As many slices a round as there are invocations to transform.
+            tile.chunk = std::min({tile.threads() / (4 * tile.pixels()), slices, 16});
+            const bool fills = tile.threads() >= 128 && tile.threads() <= (tile.sums() <= 8 ? k_max_threads : 256);
+            if (fills && tile.chunk >= (tile.sums() > 16 ? 2 : 1) && tile.slice_lanes % 3 != 0 &&
+                tile.rows >= 4 * tile.slices && weights_fit(m_limits, m_problem, tile))
+                add(tile);
+        };
+        for (const int rows : {4, 8, 16})
+            for (const int lanes : {1, 2})
+                for_each_block({.kernel = ConvKernel::winograd, .lanes = lanes, .rows = rows, .split = 16}, add_tile);
+    }
+
+    void add_pointwise_depthwise() {
+        constexpr std::array<glm::ivec2, 8> k_patches{
+            {{3, 3}, {4, 4}, {6, 2}, {6, 6}, {7, 7}, {9, 9}, {14, 6}, {14, 14}}};
+        const glm::ivec2 size = m_window.grid();
+        std::vector<glm::ivec2> tried;
+        for (const glm::ivec2 largest : k_patches) {
+            const glm::ivec2 count = (size + largest - 1) / largest;
+            const glm::ivec2 patch = (size + count - 1) / count;
+            if (std::find(tried.begin(), tried.end(), patch) != tried.end()) continue;
+            tried.push_back(patch);
+            for (const int rows : {1, 2, 4}) {
+                const int lanes = round_up(ceil_div(halo_pixels(m_window, patch), rows), 8);
+                if (lanes * rows >= 2 * halo_pixels(m_window, patch) && rows > 1) break;
+                for_each_block(
+                    {.kernel = ConvKernel::pointwise_depthwise, .lanes = lanes, .rows = rows, .patch = patch},
+                    [&](const ConvTile& tile) { add_splits(tile); });
+            }
+        }
+    }
+
+    const Limits& m_limits;
+    const ConvProblem& m_problem;
+    const ConvGeometry& m_conv;
+    const ConvGeometry& m_window;
+    std::vector<ConvTile> m_tiles;
+};
+
+// A software renderer pays for each load and each program, and gains nothing from shared memory. It splits a sum to
+// keep an invocation's loops short, or where there are too few pixels to fill its vectors.
+ConvTile software_tile(const ConvProblem& problem) {
+    const ConvGeometry& conv = problem.mixing();
+    ConvTile tile{.lanes = 8, .rows = 4, .slices = 2};
+    if (problem.depthwise_first()) {
+        tile = {.kernel = ConvKernel::depthwise_pointwise,
+                .lanes = 8,
+                .rows = 4,
+                .slices = 2,
+                .slice_lanes = 8,
+                .chunk = 2,
+                .stage = true};
+    } else if (problem.first) {
+        tile.kernel = ConvKernel::pointwise_depthwise;
+        tile.patch = glm::ivec2(problem.last.stride == glm::ivec2(1) ? 9 : 5);
+        const int columns = ceil_div(halo_pixels(problem.last, tile.patch), tile.rows);
+        tile.lanes = round_up(std::max(columns, tile.block() * (problem.last.taps() + 1)), 8);
+    } else if (conv.depthwise()) {
+        tile = {.kernel = ConvKernel::depthwise};
+    } else {
+        const int steps = tile_steps(conv, tile).count;
+        if (steps > 1024) tile.split = 8;
+        if (steps > 8192 || (steps >= 64 && column_count(conv.input.n, conv.grid(), 1) < 8))
+            tile = {.lanes = 1, .split = 64};
+    }
+    return tile;
+}
+
+struct Choice {
+    ConvTile tile;
+    double time = 1e300;
+};
+
+// With no candidate the plainest tile serves, or its weights are too large and the caller says so.
+Choice quickest(const Limits& limits, const ConvProblem& problem) {
+    Choice best;
+    for (const ConvTile& tile : candidate_tiles(limits, problem))
+        if (const double time = estimate_time(problem, tile); time < best.time) best = {tile, time};
+    return best;
+}
+
+} // namespace
+
+std::vector<ConvTile> candidate_tiles(const Limits& limits, const ConvProblem& problem) {
+    return Candidates(limits, problem).list();
+}
+
+ConvTile choose_tile(const Limits& limits, const ConvProblem& problem) {
+    return limits.software ? software_tile(problem) : quickest(limits, problem).tile;
+}
+
+bool fusing_wins(const Limits& limits, const ConvProblem& pair) {
+    if (!pair.first || !can_fuse(pair)) return false;
+    if (limits.software) {
+        const ConvTile tile = software_tile(pair);
+        return tile.threads() <= k_max_threads && tile_shared_bytes(pair, tile) <= limits.shared_bytes &&
+               pair.input().c <= 1024 && weights_fit(limits, pair, tile);
+    }
+    const double fused = quickest(limits, pair).time;
+    return fused < k_least_time_of_two ||
+           fused < quickest(limits, {*pair.first}).time + quickest(limits, {pair.last}).time;
+}
+
+} // namespace fn::gfx::detail

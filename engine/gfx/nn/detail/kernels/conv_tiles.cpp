@@ -1,0 +1,74 @@
+#include "gfx/nn/detail/kernels/conv_tiles.h"
+
+#include <algorithm>
+#include <array>
+
+namespace fn::gfx::detail {
+
+namespace {
+
+// Products of a mat4 and a vec4. Longer code is slow to compile and to fetch.
+constexpr int k_max_unrolled_round = 64;
+constexpr int k_max_unrolled_pass = 32;
+
+} // namespace
+
+int ConvTile::unroll() const {
+    if (sums() * chunk <= k_max_unrolled_round) return chunk;
+    int steps = std::max(1, k_max_unrolled_pass / sums());
+    while (chunk % steps != 0) --steps;
+    return steps;
+}
+
+int ConvTile::exchange() const {
+    return std::min({sums(), 8, 2048 / threads()});
+}
+
+int ConvTile::board() const {
+    if (kernel == ConvKernel::winograd)
+        return std::max(16 * chunk * (pixels() + (lanes * slice_lanes < 16 ? lanes : 0)), exchange() * threads());
+    return std::max(stage ? depth() * (pixels() + 4 * block()) : 0, split > 1 ? sums() * threads() : 0);
+}
+
+std::string describe(const ConvTile& tile) {
+    constexpr std::array k_names{"direct", "winograd", "depthwise", "depthwise+1x1", "1x1+depthwise"};
+    std::string label = text(k_names.at(static_cast<std::size_t>(tile.kernel)), " pixels ", tile.lanes, "x", tile.rows);
+    if (tile.kernel == ConvKernel::depthwise) return label;
+    label += text(" slices ", tile.slice_lanes, "x", tile.slices, " steps ", tile.split, "x", tile.chunk);
+    if (tile.kernel == ConvKernel::pointwise_depthwise) label += text(" patch ", tile.patch);
+    return tile.stage ? label + " staged" : label;
+}
+
+TileSteps tile_steps(const ConvGeometry& conv, const ConvTile& tile) {
+    TileSteps steps;
+    steps.blocks = ceil_div(slices_of(conv.output.c), tile.block());
+    if (tile.kernel == ConvKernel::depthwise) return steps;
+    const bool winograd = tile.kernel == ConvKernel::winograd;
+    const glm::ivec2 taps = conv.spread() ? conv.phase_taps() : conv.kernel;
+    steps.span = conv.span(tile.block());
+    steps.count = winograd ? steps.span : steps.span * taps.x * taps.y;
+    steps.rounds = ceil_div(steps.count, tile.depth());
+    steps.packed = winograd ? steps.rounds * tile.chunk : steps.span * conv.taps();
+    return steps;
+}
+
+std::int64_t tile_groups(const ConvProblem& problem, const ConvTile& tile) {
+    const ConvGeometry& window = problem.sliding();
+    const std::int64_t blocks = ceil_div(slices_of(problem.last.output.c), tile.block());
+    const glm::ivec2 grid = window.grid();
+    const int batch = window.input.n;
+    switch (tile.kernel) {
+    case ConvKernel::depthwise: return ceil_div(blocks * column_count(batch, grid, tile.rows), tile.lanes);
+    case ConvKernel::winograd: return blocks * ceil_div(column_count(batch, (grid + 1) / 2, 1), tile.pixels());
+    case ConvKernel::pointwise_depthwise:
+        return blocks * batch * ceil_div(grid.x, tile.patch.x) * ceil_div(grid.y, tile.patch.y);
+    default: return blocks * ceil_div(column_count(batch, grid, 1), tile.pixels()) * window.up.x * window.up.y;
+    }
+}
+
+std::size_t tile_shared_bytes(const ConvProblem& problem, const ConvTile& tile) {
+    const bool between = tile.kernel == ConvKernel::pointwise_depthwise;
+    return std::size_t{16} * (tile.board() + (between ? tile.block() * (tile.pixels() + problem.last.taps() + 1) : 0));
+}
+
+} // namespace fn::gfx::detail

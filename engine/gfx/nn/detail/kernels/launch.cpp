@@ -1,0 +1,84 @@
+#include "gfx/nn/detail/kernels/launch.h"
+
+#include <algorithm>
+#include <array>
+
+namespace fn::gfx::detail {
+
+namespace {
+
+// About a tenth of a second on an integrated GPU.
+constexpr std::int64_t k_piece_work = std::int64_t{1} << 34;
+// A piece still has to fill a large GPU.
+constexpr std::int64_t k_least_piece_groups = 512;
+constexpr std::size_t k_max_sizes = 64;
+
+} // namespace
+
+Launch::Launch(const Limits& limits, std::string shader, std::int64_t groups, std::int64_t group_work)
+    : m_shader(std::move(shader)), m_sizes{0}, m_groups(groups), m_bakes_sizes(!limits.software) {
+    m_piece_groups = std::clamp<std::int64_t>(k_piece_work / group_work, k_least_piece_groups, limits.group_count[0]);
+    m_defines.emplace_back("FIRST_GROUP", m_bakes_sizes && groups <= m_piece_groups ? "0" : "u_sizes[0]");
+}
+
+Launch& Launch::fix(const Defines& defines) {
+    m_defines.insert(m_defines.end(), defines.begin(), defines.end());
+    return *this;
+}
+
+Launch& Launch::size(Sizes sizes) {
+    if (!m_bakes_sizes) return vary(sizes);
+    for (const auto& [name, value] : sizes) m_defines.emplace_back(name, text("(", value, ")"));
+    return *this;
+}
+
+Launch& Launch::vary(Sizes sizes) {
+    for (const auto& [name, value] : sizes) {
+        m_defines.emplace_back(name, text("u_sizes[", m_sizes.size(), "]"));
+        m_sizes.push_back(value);
+    }
+    require_at_most(m_sizes.size(), k_max_sizes, "the number of a kernel's sizes");
+    return *this;
+}
+
+Launch& Launch::loop(const char* name, int count) {
+    const std::string step = text(name, "_STEP");
+    const Sizes sizes = {{name, count}, {step.c_str(), 1}};
+    return count == 1 ? size(sizes) : vary(sizes);
+}
+
+KernelSource Launch::source(const Defines& more) const {
+    Defines defines = m_defines;
+    defines.emplace_back("SIZE_COUNT", m_sizes.size());
+    defines.insert(defines.end(), more.begin(), more.end());
+    return {m_shader, std::move(defines)};
+}
+
+void Launch::compile(Gpu& gpu, const Defines& more) {
+    m_kernel = gpu.kernel(m_shader, source(more).defines);
+    m_sizes_location = gpu.uniform_location(m_kernel, "u_sizes");
+}
+
+void Launch::dispatch(Gpu& gpu, std::initializer_list<BufferView> buffers) const {
+    gpu.use(m_kernel);
+    int binding = 0;
+    for (const BufferView& buffer : buffers) {
+        if (buffer.bytes > 0) gpu.bind(binding, buffer);
+        ++binding;
+    }
+    std::array<int, k_max_sizes> sizes{};
+    std::copy(m_sizes.begin(), m_sizes.end(), sizes.begin());
+    for (std::int64_t first = 0; first < m_groups; first += m_piece_groups) {
+        sizes[0] = static_cast<int>(first);
+        if (m_sizes_location >= 0) gpu.uniform(m_sizes_location, std::span<const int>(sizes.data(), m_sizes.size()));
+        gpu.dispatch(std::min(m_piece_groups, m_groups - first));
+    }
+}
+
+Launch element_launch(const Limits& limits, std::string shader, std::int64_t elements) {
+    Launch launch(limits, std::move(shader), ceil_div(elements, k_element_lanes));
+    launch.fix({{"LANES", k_element_lanes}});
+    return launch;
+}
+
+} // namespace fn::gfx::detail

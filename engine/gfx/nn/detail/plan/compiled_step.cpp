@@ -1,0 +1,157 @@
+#include "gfx/nn/detail/plan/compiled_step.h"
+
+#include "gfx/nn/detail/plan/grouping.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace fn::gfx::detail {
+namespace {
+
+// Of nn/generated.glsl.
+constexpr int k_output_binding = 1;
+constexpr int k_constants_binding = 2;
+constexpr int k_first_page_binding = 3;
+constexpr std::size_t k_max_pages = 5;
+
+constexpr int k_reduce_lanes = 256;
+/// Enough invocations to fill a large GPU. Past that, sharing a row among more of them gains nothing.
+constexpr std::int64_t k_reduce_invocations = 1 << 18;
+constexpr int k_max_turns = 1 << 12;
+constexpr int k_max_unrolled_turns = 8;
+
+int lanes_for_row(const Limits& limits, std::int64_t rows, std::int64_t length) {
+    const std::int64_t wanted =
+        limits.software ? 1 : std::min(length / 2, std::max<std::int64_t>(k_reduce_invocations / rows, 8));
+    const std::int64_t lanes = std::max<std::int64_t>(wanted, 2 * length / k_max_turns);
+    return static_cast<int>(
+        std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(lanes, 1, k_reduce_lanes))));
+}
+
+/// The body of a function of the dispatch's slice `s`, from a body for each job that counts the job's own slices.
+template <class Write>
+std::string for_each_part(const PlanStep& step, ExpressionWriter& writer, const Write& write) {
+    std::string code;
+    for (const Part& part : step.parts) {
+        const std::string shift =
+            part.first_channel > 0 ? text("s += ", writer.uniform(part.first_channel / 4), "; ") : "";
+        if (&part == &step.parts.back()) return text(code, shift, write(part.job));
+        const std::string count = writer.number(part.slices());
+        code += text("if (s < ", count, ") { ", shift, write(part.job), " } s -= ", count, "; ");
+    }
+    return code;
+}
+
+} // namespace
+
+CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
+    : m_result(plan.placement(step.job().value)), m_result_vectors(plan.vectors(step.job().value)) {
+    ExpressionWriter writer(plan.nodes, plan.placements, gpu.limits().software);
+    const Job& job = step.job();
+    if (job.stages.empty())
+        prepare_map(gpu, plan, job.value, writer);
+    else if (plan.nodes[job.value].as<ReduceOp>())
+        prepare_reduction(gpu, plan, job.value, writer);
+    else
+        prepare_layer(gpu, plan, step, writer);
+
+    const ExpressionInputs& inputs = writer.inputs();
+    require_at_most(inputs.pages.size(), k_max_pages, "the number of buffers that one step reads");
+    m_pages = inputs.pages;
+    m_numbers = inputs.numbers;
+    if (const std::size_t bytes = inputs.constants.size() * sizeof(std::uint32_t); bytes > 0) {
+        require_at_most(bytes, gpu.limits().storage_block_bytes, "the size in bytes of one step's constants");
+        m_constants = gpu.buffer(bytes, inputs.constants.data());
+    }
+    m_defines.insert(m_defines.end(), {{"OUTPUT_TYPE", m_result.sliced ? "vec4" : "float"},
+                                       {"PAGES", m_pages.size()},
+                                       {"NUMBER_COUNT", m_numbers.size()},
+                                       {"HAS_CONSTANTS", !inputs.constants.empty()}});
+}
+
+void CompiledStep::prepare_map(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer) {
+    const std::optional<Frame>& frame = m_result.sliced;
+    const auto count = static_cast<int>(frame ? frame->vectors() : plan.nodes[value].elements());
+    m_step.label = "map";
+    m_step.launch = element_launch(gpu.limits(), "nn/map.comp", count);
+    m_step.launch.vary({{"COUNT", count}});
+    if (frame)
+        m_step.launch.size(
+            {{"SLICES", static_cast<int>(frame->slices())}, {"PIXELS", static_cast<int>(frame->pixels)}});
+    m_defines = {{"SLICED", frame.has_value()},
+                 {"OUTPUT_START", writer.start_of(value)},
+                 {"BODY", frame ? writer.slice(value, *frame, value) : writer.element(value, value)}};
+}
+
+void CompiledStep::prepare_reduction(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer) {
+    const Node& node = plan.nodes[value];
+    const auto rows = static_cast<int>(node.elements());
+    const auto length = static_cast<int>(plan.nodes[node.operands[0]].shape[1]);
+    const int lanes = lanes_for_row(gpu.limits(), rows, length);
+    const int turns = ceil_div(length, lanes);
+    const char* function = function_info(node.as<ReduceOp>()->function).name;
+    m_step.label = text("reduce ", function);
+    m_step.launch = Launch(gpu.limits(), "nn/reduce.comp", ceil_div(rows, k_reduce_lanes / lanes),
+                           std::int64_t{k_reduce_lanes} * turns * k_load_cost);
+    m_step.launch.size({{"ROWS", rows}, {"ROW_LENGTH", length}, {"ROW_LANES", lanes}});
+    if (turns <= k_max_unrolled_turns)
+        m_step.launch.size({{"TURNS", turns}});
+    else
+        m_step.launch.loop("TURNS", turns);
+    m_defines = {{"LANES", k_reduce_lanes},
+                 {"COMBINE", text("op_", function)},
+                 {"OUTPUT_START", writer.start_of(value)},
+                 {"BODY", writer.element(node.operands[0])}};
+}
+
+void CompiledStep::prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& step, ExpressionWriter& writer) {
+    const std::size_t last = step.job().stages.size() - 1;
+    const Node& first = plan.nodes[step.job().stages[0].kernel];
+    const Shape& shape = plan.nodes[first.operands[0]].shape;
+    const TensorShape input = as_tensor_shape(shape);
+    if (const auto* pool = first.as<PoolOp>())
+        m_step = prepare_pool(gpu, input, pool->desc);
+    else if (last == 0)
+        m_step = prepare_conv(gpu, input, step_convolution(plan, step, 0).layer());
+    else
+        m_step = prepare_conv_pair(gpu, input, step_convolution(plan, step, 0).layer(),
+                                   step_convolution(plan, step, 1).layer());
+    const TensorShape output = as_tensor_shape(plan.nodes[step.job().stages[last].kernel].shape);
+    if (m_step.output_shape.h != output.h || m_step.output_shape.w != output.w)
+        refuse(StatusCode::internal_error, "a layer gives ", describe(m_step.output_shape), ", not ", describe(output));
+
+    const auto epilogue = [&](std::size_t index) {
+        return for_each_part(step, writer, [&](const Job& job) {
+            const Stage& stage = job.stages[index];
+            return writer.slice(stage.result, frame_of(plan.nodes[stage.kernel].shape), stage.result, stage.kernel);
+        });
+    };
+    m_defines = {{"GENERATED_IO", true},
+                 {"INPUT_BODY", writer.slice(first.operands[0], frame_of(shape))},
+                 {"BETWEEN_BODY", last > 0 ? epilogue(0) : "return v;"},
+                 {"OUTPUT_BODY", epilogue(last)},
+                 {"PLACE_BODY", for_each_part(step, writer, [&](const Job& job) { return writer.place(job.value); })}};
+}
+
+void CompiledStep::compile(Gpu& gpu) {
+    m_step.launch.compile(gpu, std::exchange(m_defines, {}));
+    m_numbers_location = gpu.uniform_location(m_step.launch.kernel(), "u_numbers");
+}
+
+void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, Bound& bound) const {
+    const auto bind = [&](int index, const BufferView& view) {
+        if (std::exchange(bound[index], view.id) != view.id) gpu.bind(index, view);
+    };
+    gpu.use(m_step.launch.kernel());
+    gpu.uniform(m_numbers_location, std::span<const int>(m_numbers));
+    bind(k_output_binding, pages[m_result.page]);
+    if (m_constants) bind(k_constants_binding, m_constants);
+    for (int i = 0; i < std::ssize(m_pages); ++i) bind(k_first_page_binding + i, pages[m_pages[i]]);
+    m_step.dispatch(gpu);
+}
+
+BufferView CompiledStep::result(std::span<const BufferView> pages) const {
+    return pages[m_result.page].part(16 * m_result.offset, 16 * m_result_vectors);
+}
+
+} // namespace fn::gfx::detail

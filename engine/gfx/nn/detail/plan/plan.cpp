@@ -1,0 +1,284 @@
+#include "gfx/nn/detail/plan/plan.h"
+
+#include "gfx/detail/error.h"
+#include "gfx/nn/detail/plan/arena.h"
+#include "gfx/nn/detail/plan/grouping.h"
+#include "gfx/nn/detail/plan/rewrite.h"
+
+#include <algorithm>
+#include <set>
+
+namespace fn::gfx::detail {
+namespace {
+
+/// The most nodes that one value's expression may expand to. It bounds compile time and recursion.
+constexpr int k_max_expression = 384;
+constexpr std::size_t k_max_epilogue = 32;
+/// A value with several readers is stored if each would load more than this for it, as in a long residual sum.
+constexpr int k_max_shared_loads = 4;
+
+// Costs in additions, as ExpressionWriter counts them, for a card that does some 30 million in a microsecond.
+constexpr double k_level_cost = 100e6;             ///< One more dependent dispatch.
+constexpr double k_round_trip_cost = 400;          ///< Writing a vec4 to memory and reading it again.
+constexpr int k_max_prologue_cost = 200;           ///< Of one load in a kernel's inner loop, which few threads wait on.
+constexpr std::int64_t k_costly_repeats = 1 << 20; ///< Elements that a broadcast may compute again and again.
+
+/// About how many slices a kernel loads, counting each time that it loads one again.
+double loads_of(const Node& kernel, const Frame& input) {
+    const Frame output = frame_of(kernel.shape);
+    const auto windows = static_cast<double>(input.items * input.slices() * output.pixels);
+    if (const auto* conv = kernel.as<ConvOp>()) {
+        const double passes = std::max(1.0, static_cast<double>(output.slices()) / conv->desc.groups / 2);
+        return windows * conv->desc.kernel.x * conv->desc.kernel.y * passes;
+    }
+    const PoolDesc& pool = kernel.as<PoolOp>()->desc;
+    const bool global = pool.kind == PoolKind::global_average || pool.kind == PoolKind::global_max;
+    return global ? static_cast<double>(input.vectors()) : windows * pool.kernel.x * pool.kernel.y;
+}
+
+double work_of(std::span<const Node> nodes, const Job& job) {
+    auto loads = static_cast<double>(nodes[job.value].elements()) / 4;
+    for (const Stage& stage : job.stages) {
+        const Node& kernel = nodes[stage.kernel];
+        if (!kernel.as<ReduceOp>()) loads += loads_of(kernel, frame_of(nodes[kernel.operands[0]].shape));
+    }
+    return loads;
+}
+
+class Planner {
+public:
+    Planner(const GraphData& graph, const PlanDesc& desc) : m_desc(desc), m_nodes(m_plan.nodes) {
+        m_nodes = graph.nodes;
+        if (desc.fuse) fold_into_layers(m_nodes);
+        m_plan.placements.resize(m_nodes.size());
+        m_plan.output_page = static_cast<int>(graph.inputs.size());
+        m_readers = find_readers(m_nodes);
+        m_sizes.assign(m_nodes.size(), 1);
+        m_loads.resize(m_nodes.size());
+        m_in_epilogue.resize(m_nodes.size());
+        for (const Node& node : m_nodes) {
+            int depth = 0;
+            for (const ValueId operand : node.operands) depth = std::max(depth, m_depths[operand]);
+            m_depths.push_back(depth + (node.is_kernel() ? 1 : 0));
+        }
+    }
+
+    Plan run() {
+        const auto last = static_cast<ValueId>(m_nodes.size()) - 1;
+        for (ValueId id = 0; id <= last; ++id)
+            if (id == last || !m_readers[id].empty()) visit(id);
+        m_plan.placements[last] = Placement{.sliced = {}, .page = m_plan.output_page};
+        if (m_desc.fuse) pair_convolutions();
+        const std::vector<Job> jobs = schedule();
+        m_plan.steps = group_jobs(m_plan, jobs, m_desc);
+        require_at_most(m_plan.steps.size(), k_max_steps, "the number of dispatches");
+        return std::move(m_plan);
+    }
+
+private:
+    bool is_stored(ValueId id) const { return m_plan.placements[id].has_value(); }
+    bool is_lazy(ValueId id) const { return !is_stored(id) && !m_nodes[id].operands.empty(); }
+    bool is_copy(ValueId id) const {
+        const auto* elementwise = m_nodes[id].as<ElementwiseOp>();
+        return elementwise && elementwise->function == Function::copy;
+    }
+
+    void add_job(ValueId id, std::optional<Frame> sliced, std::vector<Stage> stages) {
+        require_at_most(m_jobs.size() + 1, k_max_steps, "the number of dispatches");
+        m_plan.placements[id] = Placement{sliced, m_plan.output_page + 1};
+        m_jobs[id] = {id, std::move(stages)};
+        m_sizes[id] = 1;
+    }
+
+    /// Images are kept as convolutions read them.
+    void store(ValueId id) {
+        const Shape& shape = m_nodes[id].shape;
+        add_job(id, shape.size() == 4 ? std::optional(frame_of(shape)) : std::nullopt, {});
+    }
+
+    void visit(ValueId id) {
+        const Node& node = m_nodes[id];
+        if (const auto* input = node.as<InputOp>())
+            m_plan.placements[id] = Placement{frame_of(node.shape), input->index};
+        if (node.is_kernel()) return visit_kernel(id);
+        if (!is_lazy(id) || m_in_epilogue[id]) return;
+
+        const ValueId operand = node.operands[0];
+        if (node.as<StridedOp>() && node.elements() >= std::max(k_costly_repeats, 8 * m_nodes[operand].elements()) &&
+            m_sizes[operand] > 2)
+            store(operand);
+        while (measure(id) > k_max_expression) shorten(id);
+        const bool is_costly_twice =
+            count_loads(id) > k_max_shared_loads && m_readers[id].size() > 1 && !node.is_view();
+        if (is_copy(id) || is_costly_twice || (!m_desc.fuse && !node.name.empty() && !node.as<ReshapeOp>())) store(id);
+    }
+
+    /// A view takes each element from one operand, and a function from all.
+    int count_loads(ValueId id) {
+        const Node& node = m_nodes[id];
+        for (const ValueId operand : std::set(node.operands.begin(), node.operands.end())) {
+            const int loads = is_stored(operand) ? 1 : m_loads[operand];
+            m_loads[id] = node.is_view() ? std::max(m_loads[id], loads) : m_loads[id] + loads;
+        }
+        return m_loads[id];
+    }
+
+    int measure(ValueId id) {
+        if (!is_lazy(id)) return 1;
+        const std::vector<ValueId>& operands = m_nodes[id].operands;
+        m_sizes[id] = 1;
+        for (const ValueId operand : std::set(operands.begin(), operands.end())) m_sizes[id] += m_sizes[operand];
+        return m_sizes[id];
+    }
+
+    /// Follows the longest expression down from a value, and stores the smallest value that carries much of it.
+    void shorten(ValueId id) {
+        std::vector<ValueId> chain;
+        for (ValueId at = id; is_lazy(at);) {
+            const std::vector<ValueId>& operands = m_nodes[at].operands;
+            at = *std::max_element(operands.begin(), operands.end(),
+                                   [&](ValueId a, ValueId b) { return m_sizes[a] < m_sizes[b]; });
+            if (m_sizes[at] <= k_max_expression / 4) break;
+            chain.push_back(at);
+        }
+        store(*std::min_element(chain.begin(), chain.end(),
+                                [&](ValueId a, ValueId b) { return m_nodes[a].elements() < m_nodes[b].elements(); }));
+        std::for_each(chain.rbegin(), chain.rend(), [&](ValueId link) { measure(link); });
+    }
+
+    void visit_kernel(ValueId id) {
+        const Node& node = m_nodes[id];
+        if (node.as<ReduceOp>()) return add_job(id, std::nullopt, {{id, id}});
+        if (is_lazy(node.operands[0]) && !computes_as_it_loads(node)) store(node.operands[0]);
+        const ValueId result = m_desc.fuse ? grow_epilogue(id) : id;
+        add_job(result, frame_of(node.shape), {{id, result}});
+    }
+
+    /// Whether computing its input at every load costs a kernel less than a step of its own that stores it.
+    bool computes_as_it_loads(const Node& kernel) const {
+        const Frame input = frame_of(m_nodes[kernel.operands[0]].shape);
+        ExpressionWriter writer(m_nodes, m_plan.placements, false);
+        writer.slice(kernel.operands[0], input);
+        const double extra = (writer.cost() - k_load_cost - 1) * loads_of(kernel, input);
+        return writer.cost() <= k_max_prologue_cost &&
+               extra <= k_level_cost + k_round_trip_cost * static_cast<double>(input.vectors());
+    }
+
+    /// The last value that follows from a kernel's result element by element, with nothing in between read from
+    /// elsewhere. Its other operands must be ready before the kernel starts.
+    ValueId grow_epilogue(ValueId kernel) {
+        std::vector<ValueId> members = {kernel};
+        std::set<ValueId> pending(m_readers[kernel].begin(), m_readers[kernel].end());
+        std::size_t closed = 1;
+        const auto is_available = [&](ValueId operand) {
+            return m_depths[operand] < m_depths[kernel] || std::count(members.begin(), members.end(), operand) > 0;
+        };
+        while (!pending.empty() && members.size() < k_max_epilogue) {
+            const ValueId next = pending.extract(pending.begin()).value();
+            const Node& node = m_nodes[next];
+            if ((!node.as<ElementwiseOp>() && !node.as<ReshapeOp>()) || is_copy(next) ||
+                !std::all_of(node.operands.begin(), node.operands.end(), is_available))
+                break;
+            members.push_back(next);
+            if (pending.empty()) closed = members.size();
+            pending.insert(m_readers[next].begin(), m_readers[next].end());
+        }
+        for (std::size_t i = 1; i < closed; ++i) m_in_epilogue[members[i]] = true;
+        return members[closed - 1];
+    }
+
+    void pair_convolutions() {
+        for (auto& [value, job] : m_jobs) {
+            const auto* second = job.stages.empty() ? nullptr : m_nodes[job.stages[0].kernel].as<ConvOp>();
+            if (!second) continue;
+            const ValueId middle = m_nodes[job.stages[0].kernel].operands[0];
+            const auto before = m_jobs.find(middle);
+            if (before == m_jobs.end() || before->second.stages.size() != 1 || m_readers[middle].size() != 1) continue;
+            const Node& first = m_nodes[before->second.stages[0].kernel];
+            if (!first.as<ConvOp>() || first.shape != m_nodes[middle].shape ||
+                !m_desc.pairs(as_tensor_shape(m_nodes[first.operands[0]].shape), first.as<ConvOp>()->layer(),
+                              second->layer()))
+                continue;
+            job.stages.insert(job.stages.begin(), before->second.stages[0]);
+            m_plan.placements[middle].reset();
+            m_jobs.erase(before);
+        }
+    }
+
+    /// The stored values that a job loads.
+    std::vector<ValueId> sources_of(ValueId value) const {
+        std::vector<ValueId> sources;
+        std::set<ValueId> seen;
+        for (std::vector<ValueId> open = m_nodes[value].operands; !open.empty();) {
+            const ValueId id = open.back();
+            open.pop_back();
+            if (!seen.insert(id).second) continue;
+            if (m_jobs.contains(id))
+                sources.push_back(id);
+            else
+                open.insert(open.end(), m_nodes[id].operands.begin(), m_nodes[id].operands.end());
+        }
+        return sources;
+    }
+
+    /// Each job runs at the first level that it can, and its memory is free after the last that reads it.
+    std::vector<Job> schedule() {
+        std::vector<Job> jobs;
+        std::map<ValueId, int> last_read;
+        for (auto& [value, job] : m_jobs) {
+            const std::vector<ValueId> sources = sources_of(value);
+            for (const ValueId source : sources) job.level = std::max(job.level, m_jobs[source].level + 1);
+            for (const ValueId source : sources) last_read[source] = std::max(last_read[source], job.level);
+            jobs.push_back(job);
+            require_at_most(m_plan.vectors(value) * 16, m_desc.block_bytes,
+                            text("the size in bytes of a tensor of ", describe(m_nodes[value].shape)));
+        }
+        // The longest of a level starts first, and the others start while it runs.
+        const auto order = [&](const Job& job) { return std::pair(job.level, -work_of(m_nodes, job)); };
+        std::stable_sort(jobs.begin(), jobs.end(), [&](const Job& a, const Job& b) { return order(a) < order(b); });
+
+        std::vector<Lifetime> lifetimes;
+        lifetimes.reserve(last_read.size());
+        for (const auto& [value, level] : last_read)
+            lifetimes.push_back({m_plan.vectors(value), m_jobs[value].level, level});
+        const Arena arena = allocate_arena(lifetimes, static_cast<std::int64_t>(m_desc.block_bytes / 16));
+        auto place = arena.places.begin();
+        for (const auto& [value, level] : last_read) {
+            m_plan.placements[value] = {m_plan.placement(value).sliced, m_plan.output_page + 1 + place->page,
+                                        place->offset};
+            ++place;
+        }
+        m_plan.activation_pages = arena.pages;
+        m_plan.live_vectors = arena.live;
+        return jobs;
+    }
+
+    const PlanDesc& m_desc;
+    Plan m_plan;
+    std::vector<Node>& m_nodes;
+    std::vector<std::vector<ValueId>> m_readers;
+    std::vector<int> m_depths; ///< Kernels on the longest path to each value.
+    std::vector<int> m_sizes;  ///< An upper bound on the nodes in each value's expression.
+    std::vector<int> m_loads;  ///< An upper bound on the stored values behind one element of each.
+    std::vector<bool> m_in_epilogue;
+    std::map<ValueId, Job> m_jobs; ///< By the value stored, which is an order that they can run in.
+};
+
+} // namespace
+
+const Placement& Plan::placement(ValueId value) const {
+    const std::optional<Placement>& found = placements[value];
+    if (!found) refuse(StatusCode::internal_error, "value ", value, " is not stored");
+    return *found;
+}
+
+std::int64_t Plan::vectors(ValueId value) const {
+    const std::optional<Frame>& sliced = placement(value).sliced;
+    return sliced ? sliced->vectors() : (nodes[value].elements() + 3) / 4;
+}
+
+Plan make_plan(const GraphData& graph, const PlanDesc& desc) {
+    return Planner(graph, desc).run();
+}
+
+} // namespace fn::gfx::detail

@@ -1,0 +1,66 @@
+// Decides which values of a graph are stored, which dispatch computes each, and where they lie. It makes no GL call.
+//
+// A small network's time goes into the wait between dependent dispatches, so as little is stored as pays: a step is
+// one kernel, with the views and element-wise work before it computed as it loads, and those after it as it stores.
+#pragma once
+
+#include "gfx/nn/detail/plan/expression.h"
+
+namespace fn::gfx::detail {
+
+constexpr std::size_t k_max_steps = 1 << 13;
+
+struct PlanDesc {
+    bool fuse = true;
+    std::size_t block_bytes = 0; ///< The most that a page may hold.
+    /// Whether two convolutions, the first on this input, are better run as one kernel.
+    std::function<bool(const TensorShape&, const ConvDesc&, const ConvDesc&)> pairs;
+};
+
+/// A node with a kernel of its own, and the value that follows from it element by element.
+struct Stage {
+    ValueId kernel;
+    ValueId result;
+};
+
+/// The work that gives one stored value.
+struct Job {
+    ValueId value;
+    std::vector<Stage> stages; ///< None for views and element-wise work alone; two for a pair of convolutions.
+    int level = 0;             ///< It reads only what jobs of lower levels store.
+};
+
+/// The share of a job that one dispatch does. The channels are set only where grouping.h may join or split jobs.
+struct Part {
+    Job job;
+    int first_channel = 0;
+    int channels = 0;
+
+    [[nodiscard]] int slices() const { return (channels + 3) / 4; }
+};
+
+/// One dispatch.
+struct PlanStep {
+    std::vector<Part> parts;
+
+    [[nodiscard]] const Job& job() const { return parts[0].job; }
+    [[nodiscard]] int level() const { return job().level; }
+};
+
+/// Pages are buffers: first one for each input, then the outputs', then the activations'.
+struct Plan {
+    std::vector<Node> nodes;
+    Placements placements;
+    std::vector<PlanStep> steps; ///< By level.
+    int output_page = 0;
+    std::vector<std::int64_t> activation_pages; ///< Their sizes, in vec4.
+    std::int64_t live_vectors = 0;              ///< The most activations that are needed at one level.
+
+    const Placement& placement(ValueId value) const;
+    /// The size of a stored value, in vec4.
+    std::int64_t vectors(ValueId value) const;
+};
+
+Plan make_plan(const GraphData& graph, const PlanDesc& desc);
+
+} // namespace fn::gfx::detail
