@@ -2,6 +2,7 @@
 // the candidates if its score is high enough. A family's shader includes this and defines `decode`.
 //
 // Defines: PLACES, CLASSES, INPUT_W and INPUT_H, and OUTPUT_0, OUTPUT_1...: where each output starts in `outputs`.
+#include "box.glsl"
 #include "finite.glsl"
 #include "nn/detectors/candidates.glsl"
 
@@ -15,10 +16,6 @@ const ivec2 k_input = ivec2(INPUT_W, INPUT_H);
 
 // Fills in the box, the score and the class. It may stop once it knows that the score is not above u_min_score.
 void decode(int place, inout Candidate candidate);
-
-vec4 box_around(vec2 centre, vec2 size) {
-    return vec4(centre - 0.5 * size, size);
-}
 
 vec2 output_pair(int first, int step) {
     return vec2(outputs[first], outputs[first + step]);

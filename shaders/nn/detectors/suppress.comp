@@ -1,6 +1,7 @@
 // Greedy non-maximum suppression within each class. One group owns all candidates; invocation i owns candidates i,
 // i + GROUP... Each round the group agrees on the best that is left and writes it out, and each invocation drops those
 // of its own that overlap it. So the cost follows the number of boxes kept, and no candidate is cut beforehand.
+#include "box.glsl"
 #include "group.glsl"
 #include "nn/detectors/candidates.glsl"
 
@@ -25,11 +26,6 @@ shared uint s_score; // Positive floats order as their bits do.
 shared uint s_index;
 shared vec4 s_box;
 shared int s_class;
-
-float iou(vec4 a, vec4 b) {
-    vec2 both = max(min(a.xy + a.zw, b.xy + b.zw) - max(a.xy, b.xy), 0.0);
-    return both.x * both.y / (a.z * a.w + b.z * b.w - both.x * both.y);
-}
 
 // Drops this invocation's candidates that the last kept box suppresses, and gives the best of the rest.
 Candidate best_left(uint count, vec4 kept_box, int kept_class, uint kept_index) {

@@ -17,11 +17,6 @@ const uint k_taken = ~0u;
 shared uint s_slot_offers[k_max_tracks], s_detection_offers[k_max_tracks];
 shared int s_last_round; // That left an offer unsettled.
 
-float iou(vec4 a, vec4 b) {
-    float both = shared_area(a, b);
-    return both / (a.z * a.w + b.z * b.w - both);
-}
-
 // From 1 to 2 for an overlap with the track, where it was followed or reckoned to be. Failing that, up to 1 for a box
 // of its class and about its size that is less than its size away, as after a slip or an occlusion. Otherwise 0.
 float affinity(int slot, int detection) {

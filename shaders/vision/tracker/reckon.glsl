@@ -5,16 +5,6 @@
 const float k_first_swerve = 0.03; // An object is taken to be agile until it has shown otherwise.
 const float k_swerve_rate = 0.5;
 
-// The geometric mean of a box's sides.
-float box_size(vec4 box) {
-    return sqrt(box.z * box.w);
-}
-
-float shared_area(vec4 a, vec4 b) {
-    vec2 overlap = max(min(a.xy + a.zw, b.xy + b.zw) - max(a.xy, b.xy), 0.0);
-    return overlap.x * overlap.y;
-}
-
 bool can_reckon(int slot) {
     return courses[slot].interval > 0.0;
 }

@@ -2,6 +2,7 @@
 //
 // A track lives in a slot. Which slots are in use is decided on the GPU, so a kernel runs over a list of slots whose
 // length the CPU can only bound.
+#include "box.glsl"
 
 const int k_no_class = -1;
 const uint k_empty = 0u, k_tracked = 1u, k_lost = 2u;
@@ -46,11 +47,3 @@ layout(std430, binding = 1) buffer List {
 layout(std430, binding = 2) buffer Courses {
     Course courses[];
 };
-
-vec2 box_centre(vec4 box) {
-    return box.xy + 0.5 * box.zw;
-}
-
-vec4 box_around(vec2 centre, vec2 size) {
-    return vec4(centre - 0.5 * size, size);
-}
