@@ -1,19 +1,9 @@
 // Activations and their derivatives. ACTIVATION is an ActivationKind, and ALPHA_BETA its parameters.
+#include "nn/functions.glsl"
 
-vec4 logistic(vec4 x) {
-    return 1.0 / (1.0 + exp(min(-x, 80.0)));
-}
-
-// Some drivers' tanh overflows to NaN.
-vec4 bounded_tanh(vec4 x) {
-    return tanh(clamp(x, -10.0, 10.0));
-}
-
-// The normal distribution function, to 1e-7 (Abramowitz and Stegun, 7.1.26).
+// The normal distribution function.
 vec4 normal_cdf(vec4 x) {
-    vec4 t = 1.0 / (1.0 + 0.3275911 * 0.70710678 * abs(x));
-    vec4 series = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
-    vec4 tail = 0.5 * series * exp(-0.5 * x * x);
+    vec4 tail = 0.5 * erf_tail(0.70710678 * x);
     return mix(1.0 - tail, tail, lessThan(x, vec4(0.0)));
 }
 
@@ -30,11 +20,11 @@ vec4 activate(vec4 x) {
 #elif ACTIVATION == 3  // clip
     return min(max(x, ALPHA_BETA.x), ALPHA_BETA.y);
 #elif ACTIVATION == 4  // sigmoid
-    return logistic(x);
+    return op_sigmoid(x);
 #elif ACTIVATION == 5  // tanh
-    return bounded_tanh(x);
+    return op_tanh(x);
 #elif ACTIVATION == 6  // silu
-    return x * logistic(x);
+    return x * op_sigmoid(x);
 #elif ACTIVATION == 7  // hard_sigmoid
     return clamp(ALPHA_BETA.x * x + ALPHA_BETA.y, 0.0, 1.0);
 #elif ACTIVATION == 8  // hard_swish
@@ -56,11 +46,11 @@ vec4 activation_slope(vec4 x) {
 #elif ACTIVATION == 3  // clip
     return within(x, ALPHA_BETA.x, ALPHA_BETA.y);
 #elif ACTIVATION == 4  // sigmoid
-    return logistic(x) * logistic(-x);
+    return op_sigmoid(x) * op_sigmoid(-x);
 #elif ACTIVATION == 5  // tanh
-    return 4.0 * logistic(2.0 * x) * logistic(-2.0 * x);
+    return 4.0 * op_sigmoid(2.0 * x) * op_sigmoid(-2.0 * x);
 #elif ACTIVATION == 6  // silu
-    return logistic(x) * (1.0 + x * logistic(-x));
+    return op_sigmoid(x) * (1.0 + x * op_sigmoid(-x));
 #elif ACTIVATION == 7  // hard_sigmoid
     return ALPHA_BETA.x * within(ALPHA_BETA.x * x + ALPHA_BETA.y, 0.0, 1.0);
 #elif ACTIVATION == 8  // hard_swish

@@ -1,4 +1,4 @@
-// The element-wise functions of a graph, one for each Function of graph_data.h. Code that needs one float takes `.x`.
+// The element-wise functions of graphs and layers, one for each Function of graph_data.h. For one float, take `.x`.
 // Outside its domain a function gives what C's does, which GLSL's own leave undefined.
 
 const vec4 k_zero = vec4(0.0);
@@ -36,17 +36,22 @@ vec4 op_sigmoid(vec4 a) {
     return 1.0 / (1.0 + exp(min(-a, 87.0)));
 }
 
-// Near zero the quotient cancels, and the series takes over.
+// Some drivers' own tanh overflows to NaN. Near zero the quotient cancels, and the series takes over.
 vec4 op_tanh(vec4 a) {
     vec4 e = exp(2.0 * clamp(a, -15.0, 15.0));
     return mix((e - 1.0) / (e + 1.0), a - a * a * a / 3.0, lessThan(abs(a), vec4(0.03)));
 }
 
-// Abramowitz and Stegun 7.1.26, within 1.5e-7, and the series near zero.
-vec4 op_erf(vec4 a) {
+// 1 - erf(|a|), within 1.5e-7 (Abramowitz and Stegun, 7.1.26).
+vec4 erf_tail(vec4 a) {
     vec4 t = 1.0 / (1.0 + 0.3275911 * abs(a));
-    vec4 tail = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
-    return mix(sign(a) * (1.0 - tail * exp(-a * a)), 1.128379167 * (a - a * a * a / 3.0), lessThan(abs(a), vec4(0.03)));
+    vec4 series = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
+    return series * exp(-a * a);
+}
+
+// Near zero the difference cancels, and the series takes over.
+vec4 op_erf(vec4 a) {
+    return mix(sign(a) * (1.0 - erf_tail(a)), 1.128379167 * (a - a * a * a / 3.0), lessThan(abs(a), vec4(0.03)));
 }
 
 // A negative base needs a whole exponent, and an odd one keeps its sign.

@@ -6,6 +6,7 @@
 //
 // With GENERATED_IO they are a network's, from generated_io.glsl. Those below serve a layer that is called directly.
 
+#include "nn/functions.glsl" // For both branches, as a file is included only at its first mention.
 #include "nn/layer_sizes.glsl"
 
 #ifdef GENERATED_IO
