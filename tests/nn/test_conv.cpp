@@ -219,7 +219,7 @@ TEST_CASE("work that could trip a watchdog goes in several dispatches") {
         launch.compile(gpu, detail::activation_defines({}));
         const std::uint64_t before = test::stats().dispatches;
         launch.dispatch(gpu, {buffer, buffer});
-        CHECK(test::stats().dispatches - before == 2);
+        CHECK(test::stats().dispatches - before == (gpu.limits().software ? 2048 : 4));
     });
 }
 

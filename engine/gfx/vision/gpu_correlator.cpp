@@ -2,8 +2,8 @@
 #include "gfx/vision/gpu_correlator.h"
 
 #include "gfx/detail/inputs.h"
+#include "gfx/detail/pieces.h"
 #include "gfx/detail/result_stream.h"
-#include "gfx/vision/detail/pieces.h"
 
 #include <algorithm>
 

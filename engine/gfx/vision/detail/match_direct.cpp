@@ -1,6 +1,6 @@
 // Scores small templates by the direct sum; match/direct.comp says how.
+#include "gfx/detail/pieces.h"
 #include "gfx/vision/detail/match.h"
-#include "gfx/vision/detail/pieces.h"
 
 namespace fn::gfx::detail {
 

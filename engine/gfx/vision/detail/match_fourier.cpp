@@ -1,7 +1,7 @@
 // Scores large templates. The products come from Fourier transforms of overlapping tiles (match/fourier.comp), and the
 // windows' sums from a summed-area table (match/table.comp); match/normalise.comp joins the two.
+#include "gfx/detail/pieces.h"
 #include "gfx/vision/detail/match.h"
-#include "gfx/vision/detail/pieces.h"
 
 #include <glm/common.hpp>
 

@@ -1,5 +1,7 @@
 #include "gfx/nn/detail/kernels/launch.h"
 
+#include "gfx/detail/pieces.h"
+
 #include <algorithm>
 #include <array>
 
@@ -7,17 +9,13 @@ namespace fn::gfx::detail {
 
 namespace {
 
-// About a tenth of a second on an integrated GPU.
-constexpr std::int64_t k_piece_work = std::int64_t{1} << 34;
-// A piece still has to fill a large GPU.
-constexpr std::int64_t k_least_piece_groups = 512;
 constexpr std::size_t k_max_sizes = 64;
 
 } // namespace
 
 Launch::Launch(const Limits& limits, std::string shader, std::int64_t groups, std::int64_t group_work)
     : m_shader(std::move(shader)), m_sizes{0}, m_groups(groups), m_bakes_sizes(!limits.software) {
-    m_piece_groups = std::clamp<std::int64_t>(k_piece_work / group_work, k_least_piece_groups, limits.group_count[0]);
+    m_piece_groups = piece_groups(limits, group_work);
     m_defines.emplace_back("FIRST_GROUP", m_bakes_sizes && groups <= m_piece_groups ? "0" : "u_sizes[0]");
 }
 
@@ -68,11 +66,11 @@ void Launch::dispatch(Gpu& gpu, std::initializer_list<BufferView> buffers) const
     }
     std::array<int, k_max_sizes> sizes{};
     std::copy(m_sizes.begin(), m_sizes.end(), sizes.begin());
-    for (std::int64_t first = 0; first < m_groups; first += m_piece_groups) {
-        sizes[0] = static_cast<int>(first);
+    for_each_piece(gpu, m_groups, m_piece_groups, [&](int first, std::int64_t count) {
+        sizes[0] = first;
         if (m_sizes_location >= 0) gpu.uniform(m_sizes_location, std::span<const int>(sizes.data(), m_sizes.size()));
-        gpu.dispatch(std::min(m_piece_groups, m_groups - first));
-    }
+        gpu.dispatch(count);
+    });
 }
 
 Launch element_launch(const Limits& limits, std::string shader, std::int64_t elements) {
