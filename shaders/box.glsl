@@ -18,6 +18,10 @@ float shared_area(vec4 a, vec4 b) {
     return overlap.x * overlap.y;
 }
 
+bool box_touches(vec4 box, vec2 picture_size) {
+    return all(lessThan(box.xy, picture_size)) && all(greaterThan(box.xy + box.zw, vec2(0.0)));
+}
+
 // Intersection over union. One of the boxes has an area.
 float iou(vec4 a, vec4 b) {
     float both = shared_area(a, b);

@@ -1,6 +1,7 @@
 // One dispatch counts all channels of all boxes; histogram/image.comp says how.
 #include "gfx/gpu_histogram_image.h"
 
+#include "gfx/detail/boxes.h"
 #include "gfx/detail/histogram.h"
 #include "gfx/detail/inputs.h"
 #include "gfx/detail/result_stream.h"
@@ -136,17 +137,6 @@ glm::ivec4 clipped_bounds(const std::optional<Rect>& rect, glm::ivec2 size) {
             clip(rect->y, rect->h, size.y)};
 }
 
-Words inspect_boxes(Gpu& gpu, const BoxBuffer& boxes) {
-    require(boxes.stride >= static_cast<int>(sizeof(Box)) && boxes.stride % 4 == 0, "the boxes' stride is ",
-            boxes.stride, "; it must be a multiple of 4, and at least ", sizeof(Box));
-    require(boxes.offset >= 0 && boxes.offset % 4 == 0, "the boxes' offset is ", boxes.offset,
-            "; it must be a multiple of 4, and at least 0");
-    const std::size_t bytes = boxes.offset + std::size_t{1} * (boxes.count - 1) * boxes.stride + sizeof(Box);
-    Words words = inspect_words(gpu, boxes.buffer, bytes, "the boxes");
-    words.first += boxes.offset / 4;
-    return words;
-}
-
 int groups_for_each_box(const Gpu& gpu, const ImageHistogramState& state, glm::ivec4 bounds, int boxes) {
     const glm::ivec2 tile = k_image_threads * invocation_span(state.desc, state.variant);
     const int tiles = ceil_div(bounds.z - bounds.x, tile.x) * ceil_div(bounds.w - bounds.y, tile.y);
@@ -161,9 +151,8 @@ void update(Gpu& gpu, ImageHistogramState& state, const ImageView& image, const 
     const Picture picture = gpu.inspect(image);
     const std::optional<Picture> mask = inspect_mask(gpu, region.mask, picture.size);
     const int count = boxes != nullptr ? boxes->count : 1;
-    require_range(count, 0, state.desc.max_boxes, "the number of boxes");
-    const bool reads_boxes = boxes != nullptr && count > 0;
-    const Words box_words = reads_boxes ? inspect_boxes(gpu, *boxes) : Words{state.records};
+    const bool reads_boxes = boxes != nullptr && count != 0;
+    const BoxSource source = reads_boxes ? inspect_boxes(gpu, *boxes, state.desc.max_boxes) : BoxSource{state.records};
     const glm::ivec4 bounds = clipped_bounds(region.rect, picture.size);
     choose_kernel(gpu, state, picture, mask.has_value(), boxes != nullptr);
 
@@ -175,10 +164,7 @@ void update(Gpu& gpu, ImageHistogramState& state, const ImageView& image, const 
     gpu.uniform(1, bounds);
     set_axes(gpu, state);
     if (mask) gpu.bind_picture(1, 12, *mask);
-    if (boxes != nullptr) {
-        gpu.bind(3, box_words.block);
-        gpu.uniform(13, glm::ivec4(box_words.first, boxes->stride / 4, count, 0));
-    }
+    if (boxes != nullptr) source.bind(gpu, 3, 13);
     // Boxes that the last update had and this one lacks run as empty ones, which zeroes their records.
     gpu.dispatch(groups_for_each_box(gpu, state, bounds, count), std::max(count, state.filled_boxes));
     state.filled_boxes = count;

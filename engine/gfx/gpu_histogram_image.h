@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/geometry.h"
+#include "gfx/gpu_boxes.h"
 #include "gfx/gpu_histogram.h"
 #include "gfx/gpu_image.h"
 
@@ -52,15 +53,6 @@ struct HistogramRegion {
     ImageView mask = {};           ///< If given, as large as the picture; pixels where its red is zero are left out.
 };
 
-/// Borrows boxes that are already on the GPU, such as a tracker's: `count` records, `stride` bytes apart, that each
-/// hold the floats x, y, w, h at byte `offset`. Both are multiples of 4.
-struct BoxBuffer {
-    BufferView buffer;
-    int count = 0;
-    int stride = sizeof(Box);
-    int offset = 0;
-};
-
 /// The counts of one channel in one region.
 struct Histogram {
     std::vector<std::uint32_t> bins;
@@ -83,7 +75,7 @@ Status gpu_image_histogram_update(GpuImageHistogram& histogram, const ImageView&
                                   const HistogramRegion& region = {});
 
 /// The same, with separate counts for each box, all in one dispatch. A pixel of the region belongs to a box if its
-/// centre does, so a box that is empty, not finite or outside gives zeros.
+/// centre does, so a box that is empty, not finite or outside gives zeros, as does a record that is not in use.
 Status gpu_image_histogram_update_boxes(GpuImageHistogram& histogram, const ImageView& image, const BoxBuffer& boxes,
                                         const HistogramRegion& region = {});
 

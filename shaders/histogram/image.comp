@@ -34,10 +34,9 @@ layout(binding = 1) uniform sampler2D u_mask;
 layout(location = 12) uniform ivec4 u_mask_info;
 #endif
 #if BOXES
-layout(std430, binding = 3) readonly buffer Boxes {
-    float b_boxes[];
-};
-layout(location = 13) uniform ivec4 u_boxes; // The first float, the floats between boxes, the count, unused.
+#define BOXES_BINDING 3
+#define BOXES_LOCATION 13
+#include "box_buffer.glsl"
 #endif
 
 const int k_channels[CHANNELS] = int[](CHANNEL_LIST);
@@ -96,9 +95,8 @@ bool is_selected(ivec2 pixel) {
 // The pixels of this group's box, as u_bounds has them.
 ivec4 box_bounds() {
 #if BOXES
-    if (int(gl_WorkGroupID.y) >= u_boxes.z) return ivec4(0);
-    int at = u_boxes.x + int(gl_WorkGroupID.y) * u_boxes.y;
-    vec4 box = vec4(b_boxes[at], b_boxes[at + 1], b_boxes[at + 2], b_boxes[at + 3]);
+    if (!box_in_use(int(gl_WorkGroupID.y))) return ivec4(0);
+    vec4 box = box_at(int(gl_WorkGroupID.y));
     precise vec4 edges = vec4(box.xy, box.xy + box.zw);
     if (!is_finite(edges.z) || !is_finite(edges.w)) return ivec4(0);
     return ivec4(clamp(ceil(edges - 0.5), vec4(u_bounds.xyxy), vec4(u_bounds.zwzw)));

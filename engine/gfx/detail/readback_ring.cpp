@@ -44,12 +44,12 @@ void ReadbackRing::submit(Gpu& gpu, std::uint64_t frame, std::span<const BufferV
 }
 
 std::optional<Readback> ReadbackRing::poll(Gpu& gpu) {
-    if (m_oldest == m_submitted || !slot(m_oldest).fence->passed(gpu.device())) return {};
+    if (empty() || !slot(m_oldest).fence->passed(gpu.device())) return {};
     return take(gpu, m_oldest);
 }
 
 std::optional<Readback> ReadbackRing::read(Gpu& gpu) {
-    if (m_oldest == m_submitted) return {};
+    if (empty()) return {};
     slot(m_submitted - 1).fence->wait(gpu.device());
     return take(gpu, m_submitted - 1);
 }

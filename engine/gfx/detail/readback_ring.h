@@ -50,6 +50,8 @@ public:
     /// Waits for the newest result and discards older ones. Empty if none is on its way.
     std::optional<Readback> read(Gpu& gpu);
 
+    [[nodiscard]] bool empty() const { return m_oldest == m_submitted; }
+
 private:
     struct Slot {
         Buffer buffer;

@@ -7,9 +7,10 @@ ResultStream::ResultStream(Gpu& gpu, std::size_t max_bytes, int frames_in_flight
     if (frames_in_flight > 0) m_ring.emplace(gpu, max_bytes, frames_in_flight);
 }
 
-void ResultStream::submit(Gpu& gpu, const BufferView& result) {
+void ResultStream::submit(Gpu& gpu, const BufferView& result, std::optional<std::uint64_t> frame) {
     gpu.publish();
-    if (m_ring) m_ring->submit(gpu, m_updates, {result});
+    m_last_frame = frame.value_or(m_updates);
+    if (m_ring) m_ring->submit(gpu, m_last_frame, {result});
     m_last = result;
     ++m_updates;
 }
@@ -24,7 +25,7 @@ Readback ResultStream::read(Gpu& gpu) {
     if (const auto waiting = noted(m_ring ? m_ring->read(gpu) : std::nullopt)) return *waiting;
     m_copy.resize(m_last.bytes);
     gpu.download(m_last, m_copy.data());
-    return {m_updates - 1, m_dropped, m_copy};
+    return {m_last_frame, m_dropped, m_copy};
 }
 
 std::optional<Readback> ResultStream::noted(std::optional<Readback> result) {

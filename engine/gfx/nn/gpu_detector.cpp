@@ -1,7 +1,8 @@
 #include "gfx/nn/gpu_detector.h"
 
-#include "gfx/detail/readback_ring.h"
+#include "gfx/detail/result_stream.h"
 #include "gfx/nn/detail/detect/detector_head.h"
+#include "gfx/nn/detail/inner_network.h"
 
 namespace fn::gfx {
 
@@ -15,7 +16,7 @@ struct DetectorState : State {
     Tensor input;
     Network network;
     DetectorHead head;
-    ReadbackRing ring;
+    ResultStream results;
 };
 
 void set_thresholds(DetectorInfo& info, float min_score, float nms_iou) {
@@ -50,11 +51,11 @@ GpuDetector gpu_detector_create(const Graph& graph, const DetectorDesc& desc) {
         state.info = {.family = family.name, .input_size = layout.input_size, .classes = layout.classes};
         set_thresholds(state.info, desc.min_score.value_or(family.min_score), desc.nms_iou.value_or(family.nms_iou));
         state.preparation = family.input;
-        state.network = pass_on(network_create(graph, desc.network));
+        state.network = make_inner_network(gpu, graph, desc.network);
         const NetworkInfo& network = network_info(state.network);
         state.input = pass_on(tensor_create(network.input_shapes[0]));
         state.head = DetectorHead(gpu, layout, network.output_buffer, network.outputs, desc.max_detections);
-        state.ring = ReadbackRing(gpu, state.head.detections().bytes, desc.frames_in_flight);
+        state.results = ResultStream(gpu, state.head.detections().bytes, desc.frames_in_flight);
 
         // Drivers finish compiling on first use, and that must not fall in a frame.
         const GpuImage blank = pass_on(gpu_image_create({.size = {1, 1}}));
@@ -78,23 +79,39 @@ Status gpu_detector_run(GpuDetector& detector, const ImageView& image, std::uint
     return call("gpu_detector_run", [&](Gpu& gpu) {
         auto& state = gpu.state<DetectorState>(detector);
         detect(gpu, state, image);
-        state.ring.submit(gpu, frame, {state.head.detections()});
+        state.results.submit(gpu, state.head.detections(), frame);
     });
 }
 
 Result<DetectorResult> gpu_detector_poll(GpuDetector& detector) {
     return fetch<DetectorResult>("gpu_detector_poll",
-                                 [&](Gpu& gpu) { return parse(gpu.state<DetectorState>(detector).ring.poll(gpu)); });
+                                 [&](Gpu& gpu) { return parse(gpu.state<DetectorState>(detector).results.poll(gpu)); });
 }
 
 Result<DetectorResult> gpu_detector_read(GpuDetector& detector) {
-    return fetch<DetectorResult>("gpu_detector_read",
-                                 [&](Gpu& gpu) { return parse(gpu.state<DetectorState>(detector).ring.read(gpu)); });
+    return fetch<DetectorResult>("gpu_detector_read", [&](Gpu& gpu) {
+        ResultStream& results = gpu.state<DetectorState>(detector).results;
+        // Unlike the other modules' reads, as released: a host may read until it is told `not_ready`.
+        return !results.has_update() || results.is_drained() ? std::nullopt : parse(results.read(gpu));
+    });
 }
 
 BufferView gpu_detector_buffer(const GpuDetector& detector) {
     const auto* state = peek<DetectorState>(detector);
     return state != nullptr ? state->head.detections() : BufferView{};
+}
+
+BoxBuffer gpu_detector_boxes(const GpuDetector& detector) {
+    const BufferView buffer = gpu_detector_buffer(detector);
+    if (buffer.id == 0) return {};
+    constexpr int k_first = sizeof(DetectionsHeader);
+    return {.buffer = buffer,
+            .count = static_cast<int>((buffer.bytes - k_first) / sizeof(Detection)),
+            .stride = sizeof(Detection),
+            .offset = k_first,
+            .count_offset = offsetof(DetectionsHeader, count),
+            .score_offset = k_first + offsetof(Detection, score),
+            .class_offset = k_first + offsetof(Detection, class_id)};
 }
 
 Network* gpu_detector_network(GpuDetector& detector) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gfx/geometry.h"
+#include "gfx/gpu_boxes.h"
 #include "gfx/gpu_image.h"
 #include "gfx/nn/network.h"
 
@@ -21,7 +22,8 @@ struct DetectorDesc {
     /// A box is dropped if its overlap with a better one of its class is above this, from 0 to 1. The same default.
     std::optional<float> nms_iou = {};
     int max_detections = 256; ///< The best are kept.
-    int frames_in_flight = 4; ///< Results that can wait to be polled, at most 64.
+    /// How many results may wait to be polled, up to 64. With 0 nothing is copied to the CPU, except by a read.
+    int frames_in_flight = 4;
     NetworkDesc network = {};
 };
 
@@ -58,7 +60,8 @@ Status gpu_detector_run(GpuDetector& detector, const ImageView& image, std::uint
 
 /// The oldest finished result that was not yet given, or `not_ready`. Never waits.
 Result<DetectorResult> gpu_detector_poll(GpuDetector& detector);
-/// Waits for the newest run and discards older results; `not_ready` if there is none.
+/// Waits for the newest run and discards older results. `not_ready` before the first run and, with frames in flight,
+/// once the newest has been given.
 Result<DetectorResult> gpu_detector_read(GpuDetector& detector);
 
 /// The last run's boxes, for the host's shaders; the same buffer for as long as the detector lives:
@@ -66,6 +69,8 @@ Result<DetectorResult> gpu_detector_read(GpuDetector& detector);
 ///     struct Detection { float x, y, w, h, score; int class_id; };
 ///     layout(std430) readonly buffer Detections { uint count; uint truncated; Detection detections[]; };
 BufferView gpu_detector_buffer(const GpuDetector& detector);
+/// The same as boxes, best first, with their count, scores and classes.
+BoxBuffer gpu_detector_boxes(const GpuDetector& detector);
 
 /// The detector's own network and the input of its last run, for `network_capture` and `network_profile`. They are
 /// null for an empty detector, and must not be destroyed or moved from.

@@ -1,7 +1,8 @@
 #include "gfx/nn/network.h"
 
-#include "gfx/detail/readback_ring.h"
+#include "gfx/detail/result_stream.h"
 #include "gfx/gpu_timer.h"
+#include "gfx/nn/detail/inner_network.h"
 #include "gfx/nn/detail/plan/compiled_step.h"
 #include "gfx/nn/detail/tensor_state.h"
 
@@ -22,8 +23,9 @@ struct NetworkState : State {
     NetworkInfo info;
     std::vector<CompiledStep> steps;
     std::vector<Buffer> buffers;
-    std::vector<BufferView> pages;    ///< As Plan counts them. The inputs' are those of the latest run.
-    std::optional<ReadbackRing> ring; ///< Empty with no frames in flight.
+    std::vector<BufferView> pages; ///< As Plan counts them. The inputs' are those of the latest run.
+    int frames_in_flight = 0;
+    std::optional<ResultStream> requests; ///< Empty with no frames in flight.
 };
 
 void check_memory(const NetworkMemory& memory, const NetworkDesc& desc) {
@@ -106,6 +108,12 @@ void warm_up(Gpu& gpu, NetworkState& state) {
     run(gpu, state, zeros);
 }
 
+ResultStream& requests_of(Gpu& gpu, NetworkState& state) {
+    require(state.frames_in_flight > 0, "the network was created with frames_in_flight = 0");
+    if (!state.requests) state.requests.emplace(gpu, state.info.memory.outputs, state.frames_in_flight);
+    return *state.requests;
+}
+
 NetworkResult split_outputs(const NetworkState& state, const Readback& readback) {
     NetworkResult result{readback.frame, readback.dropped, {}};
     for (const BufferView& output : state.info.outputs)
@@ -115,32 +123,39 @@ NetworkResult split_outputs(const NetworkState& state, const Readback& readback)
 
 } // namespace
 
+Network detail::make_inner_network(Gpu& gpu, const Graph& graph, const NetworkDesc& desc) {
+    if (!graph.data)
+        refuse(StatusCode::empty_object, "the graph is empty", graph.status ? "" : ": ", graph.status.message);
+    require_range(desc.frames_in_flight, 0, 64, "frames_in_flight");
+    check_weights(*graph.data, desc);
+    Network network;
+    auto& state = gpu.attach<NetworkState>(network);
+    state.frames_in_flight = desc.frames_in_flight;
+    for (const Shape& shape : graph.data->inputs) {
+        state.info.input_shapes.push_back(as_tensor_shape(shape));
+        require_tensor_fits(gpu.limits(), as_tensor_shape(shape), "the input");
+    }
+    const auto pairs = [&](const TensorShape& input, const ConvDesc& first, const ConvDesc& second) {
+        return conv_pair_fuses(gpu, input, first, second);
+    };
+    const std::size_t page_bytes = std::min(gpu.limits().storage_block_bytes, k_max_page_bytes);
+    const Plan plan = make_plan(*graph.data, {desc.fuse, page_bytes, pairs});
+    allocate_pages(gpu, state, *graph.data, plan, desc);
+    for (const PlanStep& step : plan.steps) {
+        const CompiledStep& compiled = state.steps.emplace_back(gpu, plan, step);
+        state.info.steps.push_back(describe_step(plan, step, compiled));
+        state.info.memory.weights += compiled.weight_bytes();
+        check_memory(state.info.memory, desc);
+    }
+    compile_steps(gpu, state.steps);
+    warm_up(gpu, state);
+    return network;
+}
+
 Network network_create(const Graph& graph, const NetworkDesc& desc) {
     return create<Network>("network_create", [&](Gpu& gpu, Network& network) {
-        if (!graph.data)
-            refuse(StatusCode::empty_object, "the graph is empty", graph.status ? "" : ": ", graph.status.message);
-        require_range(desc.frames_in_flight, 0, 64, "frames_in_flight");
-        check_weights(*graph.data, desc);
-        auto& state = gpu.attach<NetworkState>(network);
-        for (const Shape& shape : graph.data->inputs) {
-            state.info.input_shapes.push_back(as_tensor_shape(shape));
-            require_tensor_fits(gpu.limits(), as_tensor_shape(shape), "the input");
-        }
-        const auto pairs = [&](const TensorShape& input, const ConvDesc& first, const ConvDesc& second) {
-            return conv_pair_fuses(gpu, input, first, second);
-        };
-        const std::size_t page_bytes = std::min(gpu.limits().storage_block_bytes, k_max_page_bytes);
-        const Plan plan = make_plan(*graph.data, {desc.fuse, page_bytes, pairs});
-        allocate_pages(gpu, state, *graph.data, plan, desc);
-        for (const PlanStep& step : plan.steps) {
-            const CompiledStep& compiled = state.steps.emplace_back(gpu, plan, step);
-            state.info.steps.push_back(describe_step(plan, step, compiled));
-            state.info.memory.weights += compiled.weight_bytes();
-            check_memory(state.info.memory, desc);
-        }
-        compile_steps(gpu, state.steps);
-        if (desc.frames_in_flight > 0) state.ring.emplace(gpu, state.info.memory.outputs, desc.frames_in_flight);
-        warm_up(gpu, state);
+        network = make_inner_network(gpu, graph, desc);
+        if (desc.frames_in_flight > 0) requests_of(gpu, gpu.state<NetworkState>(network));
     });
 }
 
@@ -165,15 +180,14 @@ Status network_run(Network& network, const Tensor& input) {
 Status network_request(Network& network, std::uint64_t frame) {
     return call("network_request", [&](Gpu& gpu) {
         auto& state = gpu.state<NetworkState>(network);
-        require(state.ring.has_value(), "the network was created with frames_in_flight = 0");
-        state.ring->submit(gpu, frame, {state.info.output_buffer});
+        requests_of(gpu, state).submit(gpu, state.info.output_buffer, frame);
     });
 }
 
 Result<NetworkResult> network_poll(Network& network) {
     return fetch<NetworkResult>("network_poll", [&](Gpu& gpu) {
         auto& state = gpu.state<NetworkState>(network);
-        const std::optional<Readback> readback = state.ring ? state.ring->poll(gpu) : std::nullopt;
+        const std::optional<Readback> readback = state.requests ? state.requests->poll(gpu) : std::nullopt;
         return readback ? std::optional(split_outputs(state, *readback)) : std::nullopt;
     });
 }

@@ -166,6 +166,17 @@ BufferView gpu_matcher_buffer(const GpuMatcher& matcher) {
     return state != nullptr ? state->peaks : BufferView{};
 }
 
+BoxBuffer gpu_matcher_boxes(const GpuMatcher& matcher) {
+    const auto* state = peek<MatcherState>(matcher);
+    if (state == nullptr) return {};
+    BoxBuffer boxes{.buffer = state->peaks,
+                    .count = state->desc.max_peaks,
+                    .stride = sizeof(MatchPeak),
+                    .state_offset = offsetof(MatchPeak, found)};
+    if (state->desc.score == MatchScore::correlation) boxes.score_offset = offsetof(MatchPeak, score);
+    return boxes;
+}
+
 Result<MatchResult> gpu_matcher_poll(GpuMatcher& matcher) {
     return fetch<MatchResult>("gpu_matcher_poll", [&](Gpu& gpu) {
         const auto readback = gpu.state<MatcherState>(matcher).results.poll(gpu);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/geometry.h"
+#include "gfx/gpu_boxes.h"
 #include "gfx/gpu_image.h"
 #include "gfx/gpu_ssbo.h"
 
@@ -81,6 +82,8 @@ ImageView gpu_matcher_scores(const GpuMatcher& matcher);
 ///
 ///     struct Peak { vec4 box; vec2 offset; float score; uint found; };
 BufferView gpu_matcher_buffer(const GpuMatcher& matcher);
+/// The same as boxes, best first. They have scores only with `MatchScore::correlation`, where higher is better.
+BoxBuffer gpu_matcher_boxes(const GpuMatcher& matcher);
 
 /// The oldest finished result that has not been collected, or `not_ready`. Never waits.
 Result<MatchResult> gpu_matcher_poll(GpuMatcher& matcher);

@@ -25,26 +25,19 @@ void require_finite(const Box& box) {
         refuse(StatusCode::invalid_argument, "the box ", describe(box), " is not finite");
 }
 
-/// Why a finite box cannot be followed in a picture of this size, if it cannot.
-Status check_box(const Box& box, glm::ivec2 size) {
-    const auto fault = [&](StatusCode code, const auto&... parts) {
-        return Status{code, text("the box ", describe(box), parts...)};
-    };
-    if (std::min(box.w, box.h) < k_min_track_size)
-        return fault(StatusCode::invalid_argument, " is too small; the minimum size is ",
-                     glm::ivec2(static_cast<int>(k_min_track_size)), " pixels");
-    if (std::max(box.w, box.h) > k_max_track_size)
-        return fault(StatusCode::limit_exceeded, " is too large; the limit is ", static_cast<int>(k_max_track_size),
-                     " pixels a side");
-    const glm::vec2 end(size);
-    if (box.x >= end.x || box.y >= end.y || box.x + box.w <= 0 || box.y + box.h <= 0)
-        return fault(StatusCode::invalid_argument, " lies outside the picture, which is ", size);
-    return {};
-}
-
+/// `is_usable` in associate.comp has the same rule.
 Box checked(const Box& box, const Picture& picture) {
     require_finite(box);
-    pass_on(check_box(box, picture.size));
+    if (std::min(box.w, box.h) < k_min_track_size)
+        refuse(StatusCode::invalid_argument, "the box ", describe(box), " is too small; the minimum size is ",
+               glm::ivec2(static_cast<int>(k_min_track_size)), " pixels");
+    if (std::max(box.w, box.h) > k_max_track_size)
+        refuse(StatusCode::limit_exceeded, "the box ", describe(box), " is too large; the limit is ",
+               static_cast<int>(k_max_track_size), " pixels a side");
+    const glm::vec2 end(picture.size);
+    if (box.x >= end.x || box.y >= end.y || box.x + box.w <= 0 || box.y + box.h <= 0)
+        refuse(StatusCode::invalid_argument, "the box ", describe(box), " lies outside the picture, which is ",
+               picture.size);
     return box;
 }
 
@@ -143,14 +136,20 @@ Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame, std::span
         require_keyframe(state, frame);
         require_at_most(detections.size(), k_max_tracks, "the number of detections");
         require_ids(state, detections.size());
-        std::vector<TrackRequest> usable;
         for (const Detection& detection : detections) {
             require_finite(detection.box);
             require(detection.class_id >= 0, "a detection's class is ", detection.class_id, "; it must be 0 or more");
-            if (check_box(detection.box, state.picture_size(frame)))
-                usable.push_back({detection.box, detection.box, detection.class_id});
         }
-        state.associate(gpu, frame, usable, static_cast<int>(detections.size() - usable.size()));
+        state.associate(gpu, frame, state.upload(gpu, detections));
+    });
+}
+
+Status gpu_tracker_associate_boxes(GpuTracker& tracker, std::uint64_t frame, const BoxBuffer& detections) {
+    return call("gpu_tracker_associate_boxes", [&](Gpu& gpu) {
+        Tracker& state = tracker_of(gpu, tracker);
+        require_keyframe(state, frame);
+        require(detections.buffer.id != state.buffer().id, "the boxes are this tracker's own");
+        state.associate(gpu, frame, inspect_boxes(gpu, detections, k_max_tracks));
     });
 }
 
@@ -165,6 +164,20 @@ Result<TrackerResult> gpu_tracker_read(GpuTracker& tracker) {
 BufferView gpu_tracker_buffer(const GpuTracker& tracker) {
     const auto* state = peek<TrackerState>(tracker);
     return state != nullptr ? state->tracker->buffer() : BufferView();
+}
+
+BoxBuffer gpu_tracker_boxes(const GpuTracker& tracker) {
+    const auto* state = peek<TrackerState>(tracker);
+    if (state == nullptr) return {};
+    static_assert(static_cast<int>(TrackState::tracked) == 1);
+    return {.buffer = state->tracker->buffer(),
+            .count = state->tracker->desc().max_tracks,
+            .stride = sizeof(Track),
+            .offset = k_tracks_offset,
+            .score_offset = k_tracks_offset + offsetof(Track, score),
+            .class_offset = k_tracks_offset + offsetof(Track, class_id),
+            .id_offset = k_tracks_offset + offsetof(Track, id),
+            .state_offset = k_tracks_offset + offsetof(Track, state)};
 }
 
 Result<TrackPictures> gpu_tracker_inspect(GpuTracker& tracker, TrackId id) {

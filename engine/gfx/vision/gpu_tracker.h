@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gfx/geometry.h"
+#include "gfx/gpu_boxes.h"
 #include "gfx/gpu_image.h"
 #include "gfx/gpu_object.h"
 #include "gfx/gpu_ssbo.h"
@@ -116,6 +117,10 @@ Result<std::uint64_t> gpu_tracker_update(GpuTracker& tracker, const ImageView& i
 /// An empty list means that the detector found nothing: if none ran, make no call.
 Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame, std::span<const Detection> detections);
 
+/// The same for detections that are on the GPU, in up to k_max_tracks records, with the same result and no copy to the
+/// CPU. One that is not finite or whose class is negative cannot be refused there, and counts as `unplaced`.
+Status gpu_tracker_associate_boxes(GpuTracker& tracker, std::uint64_t frame, const BoxBuffer& detections);
+
 /// The oldest finished result of an update that has not been collected, or `not_ready`. Never waits.
 Result<TrackerResult> gpu_tracker_poll(GpuTracker& tracker);
 
@@ -129,6 +134,8 @@ Result<TrackerResult> gpu_tracker_read(GpuTracker& tracker);
 ///     struct Track { vec4 box; vec2 shift; float score; uint state; uint id; int class_id; uint age; uint missed; };
 ///     layout(std430) readonly buffer Tracks { vec2 pan; uint live_count; uint unplaced; Track tracks[]; };
 BufferView gpu_tracker_buffer(const GpuTracker& tracker);
+/// The same as boxes, with their scores, classes and ids. Only the tracks that are `tracked` are in use.
+BoxBuffer gpu_tracker_boxes(const GpuTracker& tracker);
 
 /// Draws one track's pictures, for display. They last until the next call of this function.
 Result<TrackPictures> gpu_tracker_inspect(GpuTracker& tracker, TrackId id);

@@ -2,12 +2,16 @@
 // track and a detection that each prefer the other are paired. Then refreshes, retires and begins tracks.
 //
 // One group; an invocation owns one slot, one detection and every 1024th pair.
+#define BOXES_BINDING 4
+#define BOXES_LOCATION 6
+#include "box_buffer.glsl"
+#include "finite.glsl"
 #include "vision/tracker/roster.glsl"
 
 layout(location = 2) uniform int u_history_row;
 layout(location = 3) uniform float u_min_iou;
 layout(location = 4) uniform uint u_max_missed;
-layout(location = 5) uniform uint u_unusable; // Detections that the CPU left out.
+layout(location = 5) uniform vec4 u_picture; // The keyframe's size, then what turns its pixels into the tracks'.
 
 // Each round settles one more layer of boxes that lie on top of each other. The limit bounds an invocation's work.
 const int k_rounds = 24;
@@ -17,12 +21,23 @@ const uint k_taken = ~0u;
 shared uint s_slot_offers[k_max_tracks], s_detection_offers[k_max_tracks];
 shared int s_last_round; // That left an offer unsettled.
 
+// The rule of gpu_tracker_add.
+bool is_usable(int detection) {
+    vec4 box = box_at(detection);
+    return is_finite(box) && min(box.z, box.w) >= MIN_SIZE && max(box.z, box.w) <= MAX_SIZE &&
+           box_touches(box, u_picture.xy) && box_class(detection) >= 0;
+}
+
+vec4 detected_box(int detection) {
+    return box_at(detection) * u_picture.zwzw;
+}
+
 // From 1 to 2 for an overlap with the track, where it was followed or reckoned to be. Failing that, up to 1 for a box
 // of its class and about its size that is less than its size away, as after a slip or an occlusion. Otherwise 0.
 float affinity(int slot, int detection) {
     int class_id = tracks[slot].class_id;
-    if (class_id != k_no_class && class_id != requests[detection].class_id) return 0.0;
-    vec4 box = requests[detection].source, followed = history[history_index(u_history_row, slot)];
+    if (class_id != k_no_class && class_id != box_class(detection)) return 0.0;
+    vec4 box = detected_box(detection), followed = history[history_index(u_history_row, slot)];
     vec4 reckoned = can_reckon(slot) ? box_around(reckoned_centre(slot, u_frame), followed.zw) : followed;
     vec2 overlaps = vec2(iou(followed, box), iou(reckoned, box));
     if (max(overlaps.x, overlaps.y) >= u_min_iou) return 1.0 + 0.5 * (overlaps.x + overlaps.y);
@@ -43,9 +58,9 @@ int partner_of(uint offer) {
 }
 
 // Every pair of a track and a detection that are both still free.
-void make_offers(int live) {
-    for (int pair = own_index(); pair < live * u_requests; pair += k_max_tracks) {
-        int slot = listed[pair / u_requests], detection = pair % u_requests;
+void make_offers(int live, int detections) {
+    for (int pair = own_index(); pair < live * detections; pair += k_max_tracks) {
+        int slot = listed[pair / detections], detection = pair % detections;
         if (s_slot_offers[slot] == k_taken || s_detection_offers[detection] == k_taken) continue;
         float value = affinity(slot, detection);
         if (value == 0.0) continue;
@@ -54,14 +69,16 @@ void make_offers(int live) {
     }
 }
 
-// Gives the detection of this invocation's slot, or -1. Leaves k_taken as the offer of each paired detection.
-int pair_up() {
+// Gives the detection of this invocation's slot, or -1. `usable` is of its detection.
+// Leaves k_taken as the offer of each detection that is paired or cannot be.
+int pair_up(int detections, bool usable) {
     int own = own_index(), live = int(live_count), partner = -1;
-    s_slot_offers[own] = s_detection_offers[own] = 0u;
+    s_slot_offers[own] = 0u;
+    s_detection_offers[own] = usable ? 0u : k_taken;
     if (own == 0) s_last_round = -1;
     group_sync();
     for (int round = 0; round < k_rounds && s_last_round == round - 1; ++round) {
-        make_offers(live);
+        make_offers(live, detections);
         group_sync();
         bool offered = partner < 0 && s_slot_offers[own] != 0u;
         int choice = partner_of(s_slot_offers[own]);
@@ -88,34 +105,36 @@ void miss(int slot) {
 }
 
 void main() {
-    int own = own_index();
-    uint first_id = LAST_ID + 1u;
+    int own = own_index(), detections = box_count();
+    uint last_id = LAST_ID;
     open_roster();
 
-    int partner = pair_up();
+    bool given = box_in_use(own), usable = given && is_usable(own);
+    if (given && !usable) atomicAdd(unplaced, 1u);
+    int partner = pair_up(detections, usable);
     if (partner >= 0) {
-        refresh_track(own, requests[partner]);
+        refresh_track(own, detected_box(partner), detected_box(partner));
     } else if (owns_track()) {
         miss(own);
     }
 
-    bool unmatched = own < u_requests && s_detection_offers[own] != k_taken;
-    int placed, rank = place_newcomers(unmatched, placed);
+    int placed, ids_left = int(min(~0u - last_id, uint(k_max_tracks)));
+    int rank = place_newcomers(detections, s_detection_offers[own] != k_taken, ids_left, placed);
     if (rank >= 0) {
         partner = s_newcomers[rank];
-        begin_track(own, requests[partner], first_id + uint(rank));
+        begin_track(own, detected_box(partner), detected_box(partner), k_no_class, last_id + 1u + uint(rank));
     }
     if (partner >= 0) {
-        tracks[own].class_id = requests[partner].class_id;
-        history[history_index(u_history_row, own)] = requests[partner].source;
-        note_detection(own, box_centre(requests[partner].source), u_frame);
+        tracks[own].class_id = box_class(partner);
+        history[history_index(u_history_row, own)] = detected_box(partner);
+        note_detection(own, box_centre(detected_box(partner)), u_frame);
     }
 
-    close_roster(); // Its barrier also keeps LAST_ID until every invocation has used `first_id`.
+    close_roster(); // Its barrier also keeps LAST_ID until every invocation has read it.
     if (own == 0) {
         int wanted = 0;
-        for (int i = 0; i * 32 < u_requests; ++i) wanted += bitCount(s_wanted[i]);
-        unplaced += uint(wanted - placed) + u_unusable;
+        for (int i = 0; i * 32 < detections; ++i) wanted += bitCount(s_wanted[i]);
+        atomicAdd(unplaced, uint(wanted - placed));
         LAST_ID += uint(placed);
     }
 }

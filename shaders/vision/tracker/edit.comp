@@ -3,6 +3,19 @@
 
 const int k_add = 0, k_refresh = 1, k_remove = 2, k_rescale = 3;
 
+// A box from the host.
+struct Request {
+    vec4 source;
+    vec4 start;
+    int class_id;
+    uint id;
+};
+
+layout(std430, binding = 4) readonly buffer Requests {
+    Request requests[];
+};
+
+layout(location = 0) uniform int u_requests;
 layout(location = 2) uniform int u_action;
 layout(location = 3) uniform vec2 u_scale;
 
@@ -21,7 +34,7 @@ void main() {
     if (owns_track()) {
         bool named = u_requests > 0 && tracks[own].id == requests[0].id;
         if (u_action == k_refresh && named) {
-            refresh_track(own, requests[0]);
+            refresh_track(own, requests[0].source, requests[0].start);
             forget_detections(own);
         }
         if (u_action == k_remove && named) end_track(own);
@@ -29,8 +42,11 @@ void main() {
     }
 
     int added = u_action == k_add ? u_requests : 0, placed;
-    int rank = place_newcomers(own < added, placed);
-    if (rank >= 0) begin_track(own, requests[rank], requests[rank].id);
+    int rank = place_newcomers(added, own < added, added, placed);
+    if (rank >= 0) {
+        Request request = requests[rank];
+        begin_track(own, request.source, request.start, request.class_id, request.id);
+    }
     if (own == 0 && added > 0) {
         LAST_ID = requests[added - 1].id;
         unplaced += uint(added - placed);

@@ -9,18 +9,6 @@ const int k_max_tracks = 1024;
 
 layout(local_size_x = 1024) in;
 
-// A box from the host.
-struct Request {
-    vec4 source;
-    vec4 start;
-    int class_id;
-    uint id;
-};
-
-layout(std430, binding = 4) readonly buffer Requests {
-    Request requests[];
-};
-
 // The slots that begin or are refreshed, and then -1.
 layout(std430, binding = 5) writeonly buffer Fresh {
     int fresh[];
@@ -32,7 +20,6 @@ layout(std430, binding = 6) buffer ResultWords {
 };
 #define LAST_ID result_words[result_words.length() - 1]
 
-layout(location = 0) uniform int u_requests;
 layout(location = 1) uniform uint u_frame;
 
 shared int s_newcomers[k_max_tracks]; // The requests that want a slot, in order.
@@ -67,23 +54,24 @@ void end_track(int slot) {
     tracks[slot] = Track(vec4(0.0), vec2(0.0), 0.0, k_empty, 0u, 0, 0u, 0u);
 }
 
-void refresh_track(int slot, Request request) {
-    tracks[slot].box = request.start;
+// The appearance comes from `source`, and the search begins at `start`.
+void refresh_track(int slot, vec4 source, vec4 start) {
+    tracks[slot].box = start;
     tracks[slot].score = 1.0;
     tracks[slot].state = k_tracked;
     tracks[slot].missed = 0u;
     courses[slot].hidden = 0u;
-    courses[slot].source = request.source;
-    courses[slot].expected = box_centre(request.start);
+    courses[slot].source = source;
+    courses[slot].expected = box_centre(start);
     fresh[atomicAdd(s_fresh, 1)] = slot;
 }
 
-void begin_track(int slot, Request request, uint id) {
-    tracks[slot] = Track(vec4(0.0), vec2(0.0), 0.0, k_empty, id, request.class_id, 0u, 0u);
+void begin_track(int slot, vec4 source, vec4 start, int class_id, uint id) {
+    tracks[slot] = Track(vec4(0.0), vec2(0.0), 0.0, k_empty, id, class_id, 0u, 0u);
     courses[slot] = Course(vec4(0.0), vec2(0.0), vec2(0.0), vec2(0.0), 0u, u_frame, vec2(0.0), 0.0, 0.0, 0u);
-    refresh_track(slot, request);
+    refresh_track(slot, source, start);
     // A late detection from before its time finds it here, and not the slot's last owner.
-    for (int i = slot; i < history.length(); i += tracks.length()) history[i] = request.start;
+    for (int i = slot; i < history.length(); i += tracks.length()) history[i] = start;
 }
 
 // The bits of `word`, which is word `index` of a set, that come before member `member`.
@@ -91,22 +79,23 @@ int members_before(uint word, int index, int member) {
     return bitCount(bitfieldExtract(word, 0, clamp(member - 32 * index, 0, 32)));
 }
 
-// Hands the free slots, in order, to the requests whose owners pass `wanted`. Gives the rank in `s_newcomers` of the
-// request that this invocation's slot received, or -1; and in `placed`, how many found room.
-int place_newcomers(bool wanted, out int placed) {
+// Hands at most `most` free slots, in order, to those of the first `requests` invocations that pass `wanted`. Gives the
+// rank in `s_newcomers` of the request that this invocation's slot received, or -1; and in `placed`, how many found
+// room.
+int place_newcomers(int requests, bool wanted, int most, out int placed) {
     int own = own_index();
     bool vacant = own < tracks.length() && !owns_track();
     if (vacant) atomicOr(s_free[own / 32], 1u << (own % 32));
     if (wanted) atomicOr(s_wanted[own / 32], 1u << (own % 32));
     group_sync();
     ivec2 rank = ivec2(0), total = ivec2(0); // Among the free slots, and among the newcomers.
-    for (int i = 0; i * 32 < max(tracks.length(), u_requests); ++i) {
+    for (int i = 0; i * 32 < max(tracks.length(), requests); ++i) {
         uvec2 words = uvec2(s_free[i], s_wanted[i]);
         rank += ivec2(members_before(words.x, i, own), members_before(words.y, i, own));
         total += bitCount(words);
     }
     if (wanted) s_newcomers[rank.y] = own;
     group_sync();
-    placed = min(total.x, total.y);
+    placed = min(min(total.x, total.y), most);
     return vacant && rank.x < placed ? rank.x : -1;
 }

@@ -43,12 +43,10 @@ Tracker::Tracker(Gpu& gpu, const TrackerDesc& desc)
       m_requests(gpu.buffer(k_max_tracks * sizeof(TrackRequest))),
       m_appearance(gpu.texture(glm::ivec2(k_inspect_side), PixelFormat::rgba8)),
       m_response(gpu.texture(glm::ivec2(k_inspect_side), PixelFormat::rgba8)),
-      m_edit(gpu.kernel("vision/tracker/edit.comp")), m_associate(gpu.kernel("vision/tracker/associate.comp")),
+      m_edit(gpu.kernel("vision/tracker/edit.comp")),
+      m_associate(gpu.kernel("vision/tracker/associate.comp",
+                             {{"MIN_SIZE", k_min_track_size}, {"MAX_SIZE", k_max_track_size}})),
       m_report(gpu.kernel("vision/tracker/report.comp")), m_stream(gpu, m_results.bytes(), desc.frames_in_flight) {}
-
-glm::ivec2 Tracker::picture_size(std::uint64_t frame) const {
-    return m_frames.size_at(m_frames.place_of(frame));
-}
 
 BufferView Tracker::buffer() const {
     return m_results.part(0, m_results.bytes() - k_trailer_bytes);
@@ -85,17 +83,28 @@ void Tracker::update(Gpu& gpu, const Picture& picture) {
     m_roster.forget(m_updates - std::min<std::uint64_t>(m_updates, m_desc.frames_in_flight));
 }
 
-void Tracker::associate(Gpu& gpu, std::uint64_t frame, std::span<TrackRequest> detections, int unusable) {
+BoxSource Tracker::upload(Gpu& gpu, std::span<const Detection> detections) {
+    static_assert(sizeof(Detection) <= sizeof(TrackRequest));
+    gpu.upload(m_requests.part(0, detections.size_bytes()), detections.data());
+    const BoxBuffer boxes{.buffer = m_requests,
+                          .count = static_cast<int>(detections.size()),
+                          .stride = sizeof(Detection),
+                          .score_offset = offsetof(Detection, score),
+                          .class_offset = offsetof(Detection, class_id)};
+    return inspect_boxes(gpu, boxes, k_max_tracks);
+}
+
+void Tracker::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections) {
     const int place = m_frames.place_of(frame);
-    rescale(detections, m_frames.scale(place));
-    use_roster_kernel(gpu, m_associate, detections, frame);
+    use_roster_kernel(gpu, m_associate, frame);
     gpu.uniform(2, place);
     gpu.uniform(3, m_desc.min_iou);
     gpu.uniform(4, static_cast<unsigned>(m_desc.max_missed));
-    gpu.uniform(5, static_cast<unsigned>(unusable));
+    gpu.uniform(5, glm::vec4(m_frames.size_at(place), m_frames.scale(place)));
+    detections.bind(gpu, 4, 6);
     gpu.dispatch(1);
 
-    const int fresh = std::min(static_cast<int>(detections.size()), m_desc.max_tracks);
+    const int fresh = std::min(detections.count(), m_desc.max_tracks);
     start_fresh(gpu, place, fresh);
     for (std::uint64_t later = frame + 1; later < m_updates && fresh > 0; ++later) {
         gpu.barrier_images();
@@ -140,21 +149,20 @@ void Tracker::bind_tracks(Gpu& gpu, const Buffer& list) const {
     gpu.bind(2, m_courses);
 }
 
-void Tracker::use_roster_kernel(Gpu& gpu, Kernel kernel, std::span<const TrackRequest> requests,
-                                std::uint64_t frame) const {
-    gpu.upload(m_requests.part(0, requests.size_bytes()), requests.data());
+void Tracker::use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame) const {
     gpu.use(kernel);
     bind_tracks(gpu, m_live);
     gpu.bind(3, m_history);
-    gpu.bind(4, m_requests);
     gpu.bind(5, m_fresh);
     gpu.bind(6, m_results);
-    gpu.uniform(0, static_cast<int>(requests.size()));
     gpu.uniform(1, static_cast<unsigned>(frame));
 }
 
 void Tracker::edit(Gpu& gpu, Edit action, std::span<const TrackRequest> requests, glm::vec2 scale) const {
-    use_roster_kernel(gpu, m_edit, requests, m_updates - 1);
+    gpu.upload(m_requests.part(0, requests.size_bytes()), requests.data());
+    use_roster_kernel(gpu, m_edit, m_updates - 1);
+    gpu.bind(4, m_requests);
+    gpu.uniform(0, static_cast<int>(requests.size()));
     gpu.uniform(2, static_cast<int>(action));
     gpu.uniform(3, scale);
     gpu.dispatch(1);

@@ -1,6 +1,7 @@
 // A tracker's state and the order of its kernels. Arguments have been checked by gpu_tracker.cpp.
 #pragma once
 
+#include "gfx/detail/boxes.h"
 #include "gfx/detail/result_stream.h"
 #include "gfx/vision/detail/tracker_frames.h"
 #include "gfx/vision/detail/tracker_method.h"
@@ -8,7 +9,7 @@
 
 namespace fn::gfx::detail {
 
-/// A box from the host, in the pixels of the picture that it came with. Request in roster.glsl.
+/// A box from the host, in the pixels of the picture that it came with. Request in edit.comp.
 struct alignas(16) TrackRequest {
     Box source, start;
     std::int32_t class_id = k_no_class;
@@ -25,14 +26,15 @@ public:
     [[nodiscard]] std::uint64_t updates() const { return m_updates; }
     /// The frame of the last `associate`, or 0.
     [[nodiscard]] std::uint64_t keyframe() const { return m_keyframe; }
-    [[nodiscard]] glm::ivec2 picture_size(std::uint64_t frame) const;
     [[nodiscard]] BufferView buffer() const;
 
     void add(Gpu& gpu, const Picture& picture, std::span<TrackRequest> requests);
     void refresh(Gpu& gpu, const Picture& picture, TrackRequest request);
     void remove(Gpu& gpu, TrackId id);
     void update(Gpu& gpu, const Picture& picture);
-    void associate(Gpu& gpu, std::uint64_t frame, std::span<TrackRequest> detections, int unusable);
+    /// For `associate`, which must be the next call.
+    BoxSource upload(Gpu& gpu, std::span<const Detection> detections);
+    void associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections);
 
     std::optional<TrackerResult> poll(Gpu& gpu);
     TrackerResult read(Gpu& gpu);
@@ -43,7 +45,7 @@ private:
     enum class Edit { add, refresh, remove, rescale };
 
     void bind_tracks(Gpu& gpu, const Buffer& list) const;
-    void use_roster_kernel(Gpu& gpu, Kernel kernel, std::span<const TrackRequest> requests, std::uint64_t frame) const;
+    void use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame) const;
     void edit(Gpu& gpu, Edit action, std::span<const TrackRequest> requests, glm::vec2 scale = glm::vec2(1)) const;
     void begin_from(Gpu& gpu, const Picture& picture, Edit action, std::span<TrackRequest> requests);
     void start_fresh(Gpu& gpu, int place, int count);
