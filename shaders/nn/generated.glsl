@@ -6,6 +6,21 @@
 // Where tensors start in their pages, in vec4, and sizes.
 uniform int u_numbers[NUMBER_COUNT];
 
+// With ITEMS, row y of the groups runs the graph for item y, which has its own part of every page.
+#if ITEMS
+uniform int u_item_vectors[1 + PAGES]; // The size of that part: of the output's page, then of the others.
+#define ITEM_START(k) (gl_WorkGroupID.y * uint(u_item_vectors[k]))
+#else
+#define ITEM_START(k) 0u
+#endif
+#define outputs_start ITEM_START(0)
+#define page0_start ITEM_START(1)
+#define page1_start ITEM_START(2)
+#define page2_start ITEM_START(3)
+#define page3_start ITEM_START(4)
+#define page4_start ITEM_START(5)
+#define VECTOR_AT(page, index) page[page##_start + (index)]
+
 // A page is a buffer of tensors. The output's may also be read, but never where this step writes.
 layout(std430, binding = 1) writeonly restrict buffer Outputs {
     OUTPUT_TYPE outputs[];
@@ -59,10 +74,10 @@ layout(std430, binding = 2) readonly restrict buffer GeneratedWords {
     uint single_words[];
 };
 #endif
-#define FLOAT_AT(page, index) page##_floats[index]
+#define FLOAT_AT(page, index) page##_floats[page##_start * 4u + (index)]
 #define constant_word(start, index) single_words[(start)*4u + (index)]
 #else
-#define FLOAT_AT(page, index) page[(index) / 4u][(index)&3u]
+#define FLOAT_AT(page, index) page[page##_start + (index) / 4u][(index)&3u]
 #define constant_word(start, index) constant_words[(start) + (index) / 4u][(index)&3u]
 #endif
 

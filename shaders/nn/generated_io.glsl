@@ -22,5 +22,5 @@ vec4 between(int item, int slice, int pixel, vec4 v) {
 
 void store_output(int item, int slice, int pixel, vec4 v) {
     uvec3 at = uvec3(item, slice, pixel);
-    outputs[generated_place(at.x, at.y, at.z)] = generated_output(at.x, at.y, at.z, v);
+    VECTOR_AT(outputs, generated_place(at.x, at.y, at.z)) = generated_output(at.x, at.y, at.z, v);
 }

@@ -13,16 +13,36 @@ vec4 slice_at(uint n, uint s, uint p) {
 
 void store(uint i) {
     uint plane = i / uint(PIXELS);
-    outputs[OUTPUT_START + i] = slice_at(plane / uint(SLICES), plane % uint(SLICES), i % uint(PIXELS));
+    VECTOR_AT(outputs, OUTPUT_START + i) = slice_at(plane / uint(SLICES), plane % uint(SLICES), i % uint(PIXELS));
 }
 #else
 float element_at(uint i) {
     BODY
 }
 
-void store(uint i) {
-    outputs[OUTPUT_START * 4u + i] = element_at(i);
+#ifdef OUTPUT_PLACE_BODY
+// The last step of a network with items. It also runs for items that have gone out of use, and zeroes their outputs.
+layout(std430, binding = 0) readonly restrict buffer Items {
+    uint items_in_use;
+};
+
+const uint k_nowhere = ~0u;
+
+// Where element `i` of an item's outputs goes, so that each output is dense over the items.
+uint output_place(uint item, uint i) {
+    OUTPUT_PLACE_BODY
 }
+
+void store(uint i) {
+    uint item = gl_WorkGroupID.y, place = output_place(item, i);
+    float value = element_at(i);
+    if (place != k_nowhere) outputs[place] = item < items_in_use ? value : 0.0;
+}
+#else
+void store(uint i) {
+    outputs[(outputs_start + OUTPUT_START) * 4u + i] = element_at(i);
+}
+#endif
 #endif
 
 void main() {

@@ -31,5 +31,5 @@ void main() {
         group_sync();
         if (lane < width) folded = COMBINE(folded, vec4(partial[me + width]));
     }
-    if (lane == 0u && row < uint(ROWS)) outputs[OUTPUT_START * 4u + row] = folded.x;
+    if (lane == 0u && row < uint(ROWS)) outputs[(outputs_start + OUTPUT_START) * 4u + row] = folded.x;
 }

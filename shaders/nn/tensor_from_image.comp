@@ -4,7 +4,7 @@
 // Positions are worked out in integers, in units of a source pixel / the placed size, so that the weights are as exact
 // at the far side of a large picture as at the near one.
 
-#include "image.glsl"
+#include "nn/picture_channels.glsl"
 
 layout(local_size_x = GROUP_W, local_size_y = GROUP_H) in;
 
@@ -60,14 +60,7 @@ void main() {
     if (any(greaterThanEqual(pixel, u_tensor.xy))) return;
 
     vec4 value = vec4(u_pad);
-    if (all(lessThan(uvec2(pixel - u_placed.xy), uvec2(u_placed.zw)))) {
-        value = resampled(pixel - u_placed.xy);
-        if (u_tensor.z == 1)
-            value.r = luma(value.rgb);
-        else if (u_bgr == 1)
-            value = value.bgra;
-    }
-    bvec4 live = lessThan(ivec4(0, 1, 2, 3), u_tensor.zzzz);
-    tensor[(u_tensor.w * u_tensor.y + pixel.y) * u_tensor.x + pixel.x] =
-        mix(vec4(0.0), (value - u_mean) * u_scale, live);
+    if (all(lessThan(uvec2(pixel - u_placed.xy), uvec2(u_placed.zw))))
+        value = in_channel_order(resampled(pixel - u_placed.xy), u_tensor.z, u_bgr == 1);
+    tensor[(u_tensor.w * u_tensor.y + pixel.y) * u_tensor.x + pixel.x] = normalised(value, u_tensor.z, u_mean, u_scale);
 }

@@ -37,6 +37,31 @@ struct Footage {
     }
 };
 
+/// A picture's first `count` boxes, laid out as by a detector with its default room of 256.
+struct GpuDetections {
+    struct Layout {
+        std::uint32_t count = 0, truncated = 0;
+        std::array<Detection, 256> detections;
+    };
+
+    GpuDetections(const Footage& footage, std::uint64_t picture, int count) {
+        Layout layout{.count = static_cast<std::uint32_t>(count)};
+        for (int i = 0; i < count; ++i) layout.detections[i].box = footage.boxes[picture % 2][i];
+        buffer = ssbo_create(sizeof layout, &layout);
+        constexpr int k_first = offsetof(Layout, detections);
+        view = {buffer,
+                256,
+                sizeof(Detection),
+                k_first,
+                0,
+                k_first + offsetof(Detection, score),
+                k_first + offsetof(Detection, class_id)};
+    }
+
+    Ssbo buffer;
+    BoxBuffer view;
+};
+
 /// A tracker that plays the footage.
 class Player {
 public:
@@ -61,6 +86,9 @@ public:
         for (int i = 0; i < m_count; ++i) detections[i].box = m_footage.boxes[(m_frame - delay) % 2][i];
         bench::check(gpu_tracker_associate(m_tracker, m_frame - delay, detections));
     }
+
+    [[nodiscard]] GpuDetections detections() const { return {m_footage, m_frame, m_count}; }
+    void associate(const BoxBuffer& boxes) { bench::check(gpu_tracker_associate_boxes(m_tracker, m_frame, boxes)); }
 
     void check() {
         const Result<TrackerResult> result = gpu_tracker_read(m_tracker);

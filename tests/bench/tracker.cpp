@@ -27,6 +27,13 @@ void time_keyframes(const Footage& footage, TrackerMethod method, int delay) {
     player.check();
 }
 
+void time_gpu_keyframes(const Footage& footage, TrackerMethod method) {
+    Player player(footage, {.method = method}, 64);
+    const GpuDetections found = player.detections();
+    bench::time({.row = text(name_of(method), " 64 detections on the GPU")}, [&] { player.associate(found.view); });
+    player.check();
+}
+
 Buffer grey_buffer(Gpu& gpu, const std::vector<std::uint8_t>& rgba) {
     std::vector<float> grey(rgba.size() / 4);
     for (std::size_t i = 0; i < grey.size(); ++i)
@@ -75,6 +82,7 @@ const bench::Group tracker_group("tracker", [] {
         time_updates("64 boxes of 24 px", small, {.method = method}, 64);
         time_updates("1 box of half the frame", half, {.method = method}, 1);
         for (const int delay : {0, 3}) time_keyframes(usual, method, delay);
+        time_gpu_keyframes(usual, method);
     }
 });
 

@@ -2,7 +2,7 @@
 
 #include "gfx/detail/result_stream.h"
 #include "gfx/nn/detail/detect/detector_head.h"
-#include "gfx/nn/detail/inner_network.h"
+#include "gfx/nn/detail/network_state.h"
 
 namespace fn::gfx {
 
@@ -50,8 +50,10 @@ GpuDetector gpu_detector_create(const Graph& graph, const DetectorDesc& desc) {
         auto& state = gpu.attach<DetectorState>(detector);
         state.info = {.family = family.name, .input_size = layout.input_size, .classes = layout.classes};
         set_thresholds(state.info, desc.min_score.value_or(family.min_score), desc.nms_iou.value_or(family.nms_iou));
+        require(desc.network.max_items == 0, "network.max_items is ", desc.network.max_items,
+                "; a detector takes one picture");
         state.preparation = family.input;
-        state.network = make_inner_network(gpu, graph, desc.network);
+        state.network = make_network(gpu, graph, desc.network);
         const NetworkInfo& network = network_info(state.network);
         state.input = pass_on(tensor_create(network.input_shapes[0]));
         state.head = DetectorHead(gpu, layout, network.output_buffer, network.outputs, desc.max_detections);

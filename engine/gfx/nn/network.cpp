@@ -1,9 +1,8 @@
+// Running a network and collecting its outputs. network_create.cpp builds it.
 #include "gfx/nn/network.h"
 
-#include "gfx/detail/result_stream.h"
 #include "gfx/gpu_timer.h"
-#include "gfx/nn/detail/inner_network.h"
-#include "gfx/nn/detail/plan/compiled_step.h"
+#include "gfx/nn/detail/network_state.h"
 #include "gfx/nn/detail/tensor_state.h"
 
 #include <algorithm>
@@ -14,67 +13,8 @@ using namespace detail;
 
 namespace {
 
-/// Generated code counts a page's floats in 32 bits.
-constexpr std::size_t k_max_page_bytes = std::size_t{1} << 31;
 /// A step is timed over this many dispatches, since one is too short for the timer.
 constexpr int k_profile_repeats = 8;
-
-struct NetworkState : State {
-    NetworkInfo info;
-    std::vector<CompiledStep> steps;
-    std::vector<Buffer> buffers;
-    std::vector<BufferView> pages; ///< As Plan counts them. The inputs' are those of the latest run.
-    int frames_in_flight = 0;
-    std::optional<ResultStream> requests; ///< Empty with no frames in flight.
-};
-
-void check_memory(const NetworkMemory& memory, const NetworkDesc& desc) {
-    require_at_most(memory.weights + memory.activations + memory.outputs, desc.max_bytes,
-                    "the network's GPU memory in bytes");
-}
-
-/// Before planning copies any: many convolutions of a small file may share one large tensor.
-void check_weights(const GraphData& graph, const NetworkDesc& desc) {
-    NetworkMemory least;
-    for (const Node& node : graph.nodes)
-        if (const auto* conv = node.as<ConvOp>()) least.weights += sizeof(float) * conv->weights->size();
-    check_memory(least, desc);
-}
-
-void allocate_pages(Gpu& gpu, NetworkState& state, const GraphData& graph, const Plan& plan, const NetworkDesc& desc) {
-    NetworkMemory& memory = state.info.memory;
-    std::vector<std::int64_t> sizes = {plan.vectors(plan.steps.back().job().value)};
-    sizes.insert(sizes.end(), plan.activation_pages.begin(), plan.activation_pages.end());
-    memory.outputs = 16 * sizes[0];
-    memory.live_activations = 16 * plan.live_vectors;
-    for (const std::int64_t vectors : plan.activation_pages) memory.activations += 16 * vectors;
-    check_memory(memory, desc);
-
-    state.pages.resize(graph.inputs.size());
-    for (const std::int64_t vectors : sizes)
-        state.pages.push_back(state.buffers.emplace_back(gpu.buffer(16 * vectors)));
-    state.info.output_buffer = state.pages[plan.output_page];
-    for (const auto [first, count] : graph.outputs)
-        state.info.outputs.push_back(state.info.output_buffer.part(sizeof(float) * first, sizeof(float) * count));
-}
-
-NetworkStep describe_step(const Plan& plan, const PlanStep& step, const CompiledStep& compiled) {
-    const Node& node = plan.nodes[step.job().value];
-    const Part& part = step.parts[0];
-    const bool is_complete =
-        part.channels == 0 || part.first_channel + part.channels == plan.nodes[part.job.stages.back().kernel].shape[1];
-    const bool is_image =
-        is_complete && node.shape.size() == 4 && plan.placement(step.job().value).sliced == frame_of(node.shape);
-    return {node.name, compiled.label(), step.level(),
-            is_image ? std::optional(as_tensor_shape(node.shape)) : std::nullopt};
-}
-
-void compile_steps(Gpu& gpu, std::span<CompiledStep> steps) {
-    std::vector<KernelSource> sources;
-    for (const CompiledStep& step : steps) sources.push_back(step.source());
-    gpu.compile_together(sources);
-    for (CompiledStep& step : steps) step.compile(gpu);
-}
 
 void take_inputs(Gpu& gpu, NetworkState& state, std::span<const Tensor> inputs) {
     const std::vector<TensorShape>& shapes = state.info.input_shapes;
@@ -83,35 +23,32 @@ void take_inputs(Gpu& gpu, NetworkState& state, std::span<const Tensor> inputs) 
         state.pages[i] = checked_buffer(gpu, inputs[i], shapes[i], "the input");
 }
 
-/// `after(index, bound)` is called when each step has been dispatched.
+/// `after(index, bound)` is called when each step has been dispatched. With no `count`, every item is in use.
 template <class After>
-void run_steps(Gpu& gpu, const NetworkState& state, const After& after) {
+void run_steps(Gpu& gpu, const NetworkState& state, const After& after, const std::optional<Words>& count = {}) {
+    if (state.items) state.items->write(gpu, count);
     CompiledStep::Bound bound{};
     int level = -1;
     for (std::size_t i = 0; i < state.steps.size(); ++i) {
         if (std::exchange(level, state.info.steps[i].level) != state.info.steps[i].level) gpu.barrier();
+        if (state.items && i + 1 == state.steps.size()) state.items->bind_count(gpu);
         state.steps[i].dispatch(gpu, state.pages, bound);
         after(i, bound);
     }
     gpu.publish();
 }
 
-void run(Gpu& gpu, NetworkState& state, std::span<const Tensor> inputs) {
+void run(Gpu& gpu, NetworkState& state, std::span<const Tensor> inputs, const std::optional<Words>& count = {}) {
     take_inputs(gpu, state, inputs);
-    run_steps(gpu, state, [](std::size_t, CompiledStep::Bound&) {});
+    run_steps(
+        gpu, state, [](std::size_t, CompiledStep::Bound&) {}, count);
 }
 
-/// Drivers finish compiling a program when it is first dispatched.
-void warm_up(Gpu& gpu, NetworkState& state) {
-    std::vector<Tensor> zeros;
-    for (const TensorShape& shape : state.info.input_shapes) zeros.push_back(make_tensor(gpu, shape, {}, "the input"));
-    run(gpu, state, zeros);
-}
-
-ResultStream& requests_of(Gpu& gpu, NetworkState& state) {
-    require(state.frames_in_flight > 0, "the network was created with frames_in_flight = 0");
-    if (!state.requests) state.requests.emplace(gpu, state.info.memory.outputs, state.frames_in_flight);
-    return *state.requests;
+/// Axes of size 1 do not change the order of the values.
+std::vector<int> axes_that_order(const TensorShape& shape) {
+    std::vector<int> sizes = {shape.n, shape.c, shape.h, shape.w};
+    std::erase(sizes, 1);
+    return sizes;
 }
 
 NetworkResult split_outputs(const NetworkState& state, const Readback& readback) {
@@ -122,42 +59,6 @@ NetworkResult split_outputs(const NetworkState& state, const Readback& readback)
 }
 
 } // namespace
-
-Network detail::make_inner_network(Gpu& gpu, const Graph& graph, const NetworkDesc& desc) {
-    if (!graph.data)
-        refuse(StatusCode::empty_object, "the graph is empty", graph.status ? "" : ": ", graph.status.message);
-    require_range(desc.frames_in_flight, 0, 64, "frames_in_flight");
-    check_weights(*graph.data, desc);
-    Network network;
-    auto& state = gpu.attach<NetworkState>(network);
-    state.frames_in_flight = desc.frames_in_flight;
-    for (const Shape& shape : graph.data->inputs) {
-        state.info.input_shapes.push_back(as_tensor_shape(shape));
-        require_tensor_fits(gpu.limits(), as_tensor_shape(shape), "the input");
-    }
-    const auto pairs = [&](const TensorShape& input, const ConvDesc& first, const ConvDesc& second) {
-        return conv_pair_fuses(gpu, input, first, second);
-    };
-    const std::size_t page_bytes = std::min(gpu.limits().storage_block_bytes, k_max_page_bytes);
-    const Plan plan = make_plan(*graph.data, {desc.fuse, page_bytes, pairs});
-    allocate_pages(gpu, state, *graph.data, plan, desc);
-    for (const PlanStep& step : plan.steps) {
-        const CompiledStep& compiled = state.steps.emplace_back(gpu, plan, step);
-        state.info.steps.push_back(describe_step(plan, step, compiled));
-        state.info.memory.weights += compiled.weight_bytes();
-        check_memory(state.info.memory, desc);
-    }
-    compile_steps(gpu, state.steps);
-    warm_up(gpu, state);
-    return network;
-}
-
-Network network_create(const Graph& graph, const NetworkDesc& desc) {
-    return create<Network>("network_create", [&](Gpu& gpu, Network& network) {
-        network = make_inner_network(gpu, graph, desc);
-        if (desc.frames_in_flight > 0) requests_of(gpu, gpu.state<NetworkState>(network));
-    });
-}
 
 void network_destroy(Network& network) {
     network = {};
@@ -175,6 +76,32 @@ Status network_run(Network& network, std::span<const Tensor> inputs) {
 
 Status network_run(Network& network, const Tensor& input) {
     return network_run(network, std::span(&input, 1));
+}
+
+Status network_run_items(Network& network, std::span<const Tensor> inputs, const BufferView& count) {
+    return call("network_run_items", [&](Gpu& gpu) {
+        auto& state = gpu.state<NetworkState>(network);
+        require(state.items.has_value(), "the network was created with max_items = 0");
+        run(gpu, state, inputs, inspect_words(gpu, count, sizeof(std::uint32_t), "the count"));
+    });
+}
+
+Status network_run_items(Network& network, const Tensor& input, const BufferView& count) {
+    return network_run_items(network, std::span(&input, 1), count);
+}
+
+Status network_output_to_tensor(const Network& network, int output, Tensor& tensor) {
+    return call("network_output_to_tensor", [&](Gpu& gpu) {
+        const auto& state = gpu.state<NetworkState>(network);
+        require_range(output, 0, std::ssize(state.info.outputs) - 1, "the output");
+        const auto& target = gpu.state<TensorState>(tensor);
+        const TensorShape& shape = state.info.output_shapes[output];
+        if (axes_that_order(shape) != axes_that_order(target.shape))
+            refuse(StatusCode::invalid_argument, "the tensor is ", describe(target.shape), ", but output ", output,
+                   " is ", describe(shape));
+        copy_floats_to_tensor(gpu, state.output_to_tensor, state.info.outputs[output], target.shape, target.buffer);
+        gpu.publish();
+    });
 }
 
 Status network_request(Network& network, std::uint64_t frame) {

@@ -13,6 +13,8 @@
 
 namespace fn::gfx {
 
+inline constexpr int k_max_network_items = 1024;
+
 struct NetworkDesc {
     /// Off, each operator of the model stores its result: slower, but every layer can be captured and timed.
     bool fuse = true;
@@ -20,6 +22,9 @@ struct NetworkDesc {
     std::size_t max_bytes = std::size_t{4} << 30;
     /// Requests that can wait to be polled, at most 64. With 0, no memory is kept for them and they are refused.
     int frames_in_flight = 4;
+    /// Unless 0, a run takes up to this many items, such as crops, and computes the graph once for each, whatever batch
+    /// it was exported with. The first axis of every input and output is then this many times as long, item after item.
+    int max_items = 0;
 };
 
 /// One dispatch of a run.
@@ -49,6 +54,7 @@ struct NetworkInfo {
     std::vector<BufferView> outputs;
     std::vector<NetworkStep> steps;
     NetworkMemory memory;
+    std::vector<TensorShape> output_shapes; ///< Of each output, by the rule of `input_shapes`.
 };
 
 /// A graph, planned and compiled for the current context.
@@ -67,6 +73,15 @@ const NetworkInfo& network_info(const Network& network);
 Status network_run(Network& network, std::span<const Tensor> inputs);
 Status network_run(Network& network, const Tensor& input);
 
+/// The same for the first items only, of a network with `max_items`. Their number is the `uint` that `count` starts
+/// with, as the buffers of crops and of a detector do. The other items are not computed, and their outputs are zero.
+Status network_run_items(Network& network, std::span<const Tensor> inputs, const BufferView& count);
+Status network_run_items(Network& network, const Tensor& input, const BufferView& count);
+
+/// Queues a copy of an output of the latest run into `tensor`, for tensor_to_image, for another network, or for this
+/// one's next run. The tensor has the output's shape, but for axes of size 1: a [1, H, W] mask fits {1, 1, H, W}.
+Status network_output_to_tensor(const Network& network, int output, Tensor& tensor);
+
 struct NetworkResult {
     std::uint64_t frame = 0;                 ///< As given to network_request.
     std::uint64_t dropped = 0;               ///< Requests lost so far because nobody polled.
@@ -81,6 +96,7 @@ Result<NetworkResult> network_poll(Network& network);
 Result<NetworkResult> network_read(Network& network);
 
 /// A run that also copies what `steps[step]` wrote into `maps`, a tensor of that step's `feature_maps` shape.
+/// With `max_items`, it is the first item's.
 Status network_capture(Network& network, std::span<const Tensor> inputs, int step, Tensor& maps);
 
 /// A run in which each step is timed alone. It waits for the GPU, and gives microseconds in the order of `steps`.

@@ -1,5 +1,6 @@
 #include "gfx/nn/tensor.h"
 
+#include "gfx/nn/detail/kernels/launch.h"
 #include "gfx/nn/detail/tensor_state.h"
 
 namespace fn::gfx {
@@ -47,6 +48,19 @@ BufferView detail::checked_buffer(Gpu& gpu, const Tensor& tensor, const TensorSh
     return state.buffer;
 }
 
+Kernel detail::floats_to_tensor_kernel(Gpu& gpu) {
+    return gpu.kernel("nn/tensor_from_floats.comp", {{"LANES", k_element_lanes}});
+}
+
+void detail::copy_floats_to_tensor(Gpu& gpu, Kernel kernel, const BufferView& floats, const TensorShape& shape,
+                                   const BufferView& tensor) {
+    gpu.use(kernel);
+    gpu.bind(0, tensor);
+    gpu.bind(1, floats);
+    gpu.uniform(0, glm::uvec4(shape.c, slices_of(shape.c), shape.h * shape.w, vec4_count(shape)));
+    gpu.dispatch_linear(ceil_div(vec4_count(shape), k_element_lanes));
+}
+
 Tensor tensor_create(TensorShape shape, std::span<const float> values) {
     return create<Tensor>("tensor_create", [&](Gpu& gpu, Tensor& tensor) { tensor = make_tensor(gpu, shape, values); });
 }
@@ -68,6 +82,10 @@ Status tensor_upload(Tensor& tensor, std::span<const float> values) {
         const auto& state = gpu.state<TensorState>(tensor);
         gpu.upload(state.buffer, into_slices(state.shape, values, "the tensor").data());
     });
+}
+
+Status tensor_clear(Tensor& tensor) {
+    return call("tensor_clear", [&](Gpu& gpu) { gpu.fill(gpu.state<TensorState>(tensor).buffer); });
 }
 
 Result<std::vector<float>> tensor_read(const Tensor& tensor) {

@@ -41,6 +41,9 @@ BufferView tensor_buffer(const Tensor& tensor);
 /// Replaces every value. `values` holds n * c * h * w floats.
 Status tensor_upload(Tensor& tensor, std::span<const float> values);
 
+/// Sets every value to zero, on the GPU: how a recurrent network's state is reset.
+Status tensor_clear(Tensor& tensor);
+
 /// Waits for the GPU and gives every value. For tools and tests.
 Result<std::vector<float>> tensor_read(const Tensor& tensor);
 

@@ -1,6 +1,8 @@
 // The passes between textures and tensors.
 #include "gfx/nn/detail/tensor_state.h"
 
+#include <glm/gtc/type_ptr.hpp>
+
 #include <algorithm>
 
 namespace fn::gfx {
@@ -13,10 +15,6 @@ constexpr int k_group_w = 32;
 constexpr int k_group_h = 4;
 // llvmpipe ends an invocation's loops after 65,535 turns.
 constexpr int k_max_area_taps = 1 << 14;
-
-glm::vec4 as_vec4(const std::array<float, 4>& values) {
-    return {values[0], values[1], values[2], values[3]};
-}
 
 Rect checked_crop(const Rect& crop, glm::ivec2 size) {
     if (crop == Rect{}) return {0, 0, size.x, size.y};
@@ -52,15 +50,18 @@ void dispatch_pixels(Gpu& gpu, const TensorShape& shape) {
 
 } // namespace
 
+void detail::require_picture_tensor(const TensorShape& shape) {
+    if (shape.c == 2 || shape.c > 4)
+        refuse(StatusCode::invalid_argument, "the tensor is ", describe(shape), "; a picture fills 1, 3 or 4 channels");
+    require_at_most(std::max(shape.w, shape.h), k_max_image_side, "the tensor's longer side");
+}
+
 Result<Rect> tensor_from_image(Tensor& tensor, const ImageView& image, const TensorFromImageDesc& desc) {
     return fetch<Rect>("tensor_from_image", [&](Gpu& gpu) {
         const auto& state = gpu.state<TensorState>(tensor);
         const TensorShape& shape = state.shape;
         const Picture picture = gpu.inspect(image);
-        if (shape.c == 2 || shape.c > 4)
-            refuse(StatusCode::invalid_argument, "the tensor is ", describe(shape),
-                   "; a picture fills 1, 3 or 4 channels");
-        require_at_most(std::max(shape.w, shape.h), k_max_image_side, "the tensor's longer side");
+        require_picture_tensor(shape);
         require_item(desc.item, shape);
         const Rect crop = checked_crop(desc.crop, picture.size);
         const Rect placed = placement(crop, shape, desc.fit);
@@ -77,8 +78,8 @@ Result<Rect> tensor_from_image(Tensor& tensor, const ImageView& image, const Ten
         gpu.uniform(1, glm::ivec4(crop.x, crop.y, crop.w, crop.h));
         gpu.uniform(2, glm::ivec4(placed.x, placed.y, placed.w, placed.h));
         gpu.uniform(3, glm::ivec4(shape.w, shape.h, shape.c, desc.item));
-        gpu.uniform(4, as_vec4(desc.mean));
-        gpu.uniform(5, as_vec4(desc.scale));
+        gpu.uniform(4, glm::make_vec4(desc.mean.data()));
+        gpu.uniform(5, glm::make_vec4(desc.scale.data()));
         gpu.uniform(6, desc.pad);
         gpu.uniform(7, static_cast<int>(desc.order == ChannelOrder::bgr));
         dispatch_pixels(gpu, shape);
@@ -107,8 +108,8 @@ Status tensor_to_image(const Tensor& tensor, const ImageView& image, const Tenso
         gpu.uniform(0, picture.info());
         gpu.uniform(1, glm::ivec4(desc.item * slices_of(shape.c) * 4 + desc.first_channel, channels,
                                   static_cast<int>(desc.order == ChannelOrder::bgr), 0));
-        gpu.uniform(2, as_vec4(desc.scale));
-        gpu.uniform(3, as_vec4(desc.offset));
+        gpu.uniform(2, glm::make_vec4(desc.scale.data()));
+        gpu.uniform(3, glm::make_vec4(desc.offset.data()));
         gpu.with_image(0, picture, [&] { dispatch_pixels(gpu, shape); });
         gpu.publish();
     });

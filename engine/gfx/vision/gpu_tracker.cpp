@@ -25,19 +25,26 @@ void require_finite(const Box& box) {
         refuse(StatusCode::invalid_argument, "the box ", describe(box), " is not finite");
 }
 
-/// `is_usable` in associate.comp has the same rule.
+/// Why a finite box cannot be followed in a picture of this size, if it cannot. associate.comp has the same rule.
+Status check_box(const Box& box, glm::ivec2 size) {
+    const auto fault = [&](StatusCode code, const auto&... parts) {
+        return Status{code, text("the box ", describe(box), parts...)};
+    };
+    if (std::min(box.w, box.h) < k_min_track_size)
+        return fault(StatusCode::invalid_argument, " is too small; the minimum size is ",
+                     glm::ivec2(static_cast<int>(k_min_track_size)), " pixels");
+    if (std::max(box.w, box.h) > k_max_track_size)
+        return fault(StatusCode::limit_exceeded, " is too large; the limit is ", static_cast<int>(k_max_track_size),
+                     " pixels a side");
+    const glm::vec2 end(size);
+    if (box.x >= end.x || box.y >= end.y || box.x + box.w <= 0 || box.y + box.h <= 0)
+        return fault(StatusCode::invalid_argument, " lies outside the picture, which is ", size);
+    return {};
+}
+
 Box checked(const Box& box, const Picture& picture) {
     require_finite(box);
-    if (std::min(box.w, box.h) < k_min_track_size)
-        refuse(StatusCode::invalid_argument, "the box ", describe(box), " is too small; the minimum size is ",
-               glm::ivec2(static_cast<int>(k_min_track_size)), " pixels");
-    if (std::max(box.w, box.h) > k_max_track_size)
-        refuse(StatusCode::limit_exceeded, "the box ", describe(box), " is too large; the limit is ",
-               static_cast<int>(k_max_track_size), " pixels a side");
-    const glm::vec2 end(picture.size);
-    if (box.x >= end.x || box.y >= end.y || box.x + box.w <= 0 || box.y + box.h <= 0)
-        refuse(StatusCode::invalid_argument, "the box ", describe(box), " lies outside the picture, which is ",
-               picture.size);
+    pass_on(check_box(box, picture.size));
     return box;
 }
 
@@ -136,11 +143,13 @@ Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame, std::span
         require_keyframe(state, frame);
         require_at_most(detections.size(), k_max_tracks, "the number of detections");
         require_ids(state, detections.size());
+        int usable = 0;
         for (const Detection& detection : detections) {
             require_finite(detection.box);
             require(detection.class_id >= 0, "a detection's class is ", detection.class_id, "; it must be 0 or more");
+            if (check_box(detection.box, state.picture_size(frame))) ++usable;
         }
-        state.associate(gpu, frame, state.upload(gpu, detections));
+        state.associate(gpu, frame, state.upload(gpu, detections), usable);
     });
 }
 
@@ -149,7 +158,7 @@ Status gpu_tracker_associate_boxes(GpuTracker& tracker, std::uint64_t frame, con
         Tracker& state = tracker_of(gpu, tracker);
         require_keyframe(state, frame);
         require(detections.buffer.id != state.buffer().id, "the boxes are this tracker's own");
-        state.associate(gpu, frame, inspect_boxes(gpu, detections, k_max_tracks));
+        state.associate(gpu, frame, inspect_boxes(gpu, detections, k_max_tracks), detections.count);
     });
 }
 

@@ -17,4 +17,12 @@ Tensor make_tensor(Gpu& gpu, const TensorShape& shape, std::span<const float> va
 /// Refuses a tensor that is empty, another context's, or not of this shape.
 BufferView checked_buffer(Gpu& gpu, const Tensor& tensor, const TensorShape& shape, std::string_view what);
 
+/// Refuses a shape that a picture cannot fill.
+void require_picture_tensor(const TensorShape& shape);
+
+/// Queues a copy of dense floats in NCHW order into the buffer of a tensor of `shape`, with no barrier.
+Kernel floats_to_tensor_kernel(Gpu& gpu);
+void copy_floats_to_tensor(Gpu& gpu, Kernel kernel, const BufferView& floats, const TensorShape& shape,
+                           const BufferView& tensor);
+
 } // namespace fn::gfx::detail

@@ -48,6 +48,10 @@ Tracker::Tracker(Gpu& gpu, const TrackerDesc& desc)
                              {{"MIN_SIZE", k_min_track_size}, {"MAX_SIZE", k_max_track_size}})),
       m_report(gpu.kernel("vision/tracker/report.comp")), m_stream(gpu, m_results.bytes(), desc.frames_in_flight) {}
 
+glm::ivec2 Tracker::picture_size(std::uint64_t frame) const {
+    return m_frames.size_at(m_frames.place_of(frame));
+}
+
 BufferView Tracker::buffer() const {
     return m_results.part(0, m_results.bytes() - k_trailer_bytes);
 }
@@ -94,7 +98,7 @@ BoxSource Tracker::upload(Gpu& gpu, std::span<const Detection> detections) {
     return inspect_boxes(gpu, boxes, k_max_tracks);
 }
 
-void Tracker::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections) {
+void Tracker::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections, int most) {
     const int place = m_frames.place_of(frame);
     use_roster_kernel(gpu, m_associate, frame);
     gpu.uniform(2, place);
@@ -104,7 +108,7 @@ void Tracker::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detectio
     detections.bind(gpu, 4, 6);
     gpu.dispatch(1);
 
-    const int fresh = std::min(detections.count(), m_desc.max_tracks);
+    const int fresh = std::min(most, m_desc.max_tracks);
     start_fresh(gpu, place, fresh);
     for (std::uint64_t later = frame + 1; later < m_updates && fresh > 0; ++later) {
         gpu.barrier_images();

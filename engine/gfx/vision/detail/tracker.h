@@ -26,6 +26,7 @@ public:
     [[nodiscard]] std::uint64_t updates() const { return m_updates; }
     /// The frame of the last `associate`, or 0.
     [[nodiscard]] std::uint64_t keyframe() const { return m_keyframe; }
+    [[nodiscard]] glm::ivec2 picture_size(std::uint64_t frame) const;
     [[nodiscard]] BufferView buffer() const;
 
     void add(Gpu& gpu, const Picture& picture, std::span<TrackRequest> requests);
@@ -34,7 +35,8 @@ public:
     void update(Gpu& gpu, const Picture& picture);
     /// For `associate`, which must be the next call.
     BoxSource upload(Gpu& gpu, std::span<const Detection> detections);
-    void associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections);
+    /// No more than `most` of the detections are in use and can be followed.
+    void associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections, int most);
 
     std::optional<TrackerResult> poll(Gpu& gpu);
     TrackerResult read(Gpu& gpu);

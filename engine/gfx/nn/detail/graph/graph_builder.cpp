@@ -11,8 +11,6 @@ namespace fn::gfx::detail {
 namespace {
 
 constexpr std::size_t k_max_nodes = 1 << 20;
-/// In floats: the largest alignment that OpenGL may ask of a bound range.
-constexpr std::int64_t k_output_alignment = 64;
 
 double identity_of(Function function) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -335,6 +333,7 @@ GraphData GraphBuilder::finish(std::span<const ValueId> outputs) {
         parts.push_back(broadcast(scalar(0), {gap}, false));
         parts.push_back(reshape(output, {count}));
         data.outputs.push_back({end + gap, count});
+        data.output_shapes.push_back(shape(output));
         end += gap + count;
     }
     if (end == 0) parts.push_back(reshape(scalar(0), {1}));

@@ -21,6 +21,8 @@ using ValueId = int; ///< An index into GraphData::nodes.
 
 constexpr std::int64_t k_max_elements = (std::int64_t{1} << 31) - 1;
 constexpr std::int64_t k_max_reduce_length = 1 << 20;
+/// In floats: the largest alignment that OpenGL may ask of a bound range.
+constexpr std::int64_t k_output_alignment = 64;
 /// A step has few storage blocks, so inputs after these are copied among the activations.
 constexpr int k_bound_inputs = 3;
 
@@ -164,6 +166,7 @@ struct GraphData {
     std::vector<Node> nodes; ///< Operands come first. The last node holds every output.
     std::vector<Shape> inputs;
     std::vector<OutputRange> outputs;
+    std::vector<Shape> output_shapes;
 };
 
 /// Where an element of a view comes from.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 namespace fn::gfx::detail {
 
@@ -83,7 +84,7 @@ private:
 
     void add_splits(ConvTile tile) {
         const int steps = tile_steps(m_conv, tile).count;
-        const std::int64_t groups = tile_groups(m_problem, tile);
+        const std::int64_t groups = tile_groups(m_problem, tile) * m_problem.items;
         // A depthwise convolution that comes last has one invocation fetch each of its constants.
         const int least = tile.kernel == ConvKernel::pointwise_depthwise ? tile.block() * (m_window.taps() + 1) : 0;
         for (const int split : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64}) {
@@ -211,11 +212,30 @@ struct Choice {
     double time = 1e300;
 };
 
+ConvProblem with_items(ConvProblem problem, int items) {
+    problem.items = items;
+    return problem;
+}
+
+// Only the GPU knows how many items are in use. So a tile is judged by the geometric mean of its times for all of
+// them, half, a quarter and so on: being a tenth slower costs the same with few as with many.
+double expected_time(const ConvProblem& problem, const ConvTile& tile) {
+    double product = 1;
+    int counts = 0;
+    for (int items = problem.items; items > 0; items /= 2, ++counts)
+        product *= estimate_time(with_items(problem, items), tile);
+    return std::pow(product, 1.0 / counts);
+}
+
 // With no candidate the plainest tile serves, or its weights are too large and the caller says so.
 Choice quickest(const Limits& limits, const ConvProblem& problem) {
     Choice best;
-    for (const ConvTile& tile : candidate_tiles(limits, problem))
-        if (const double time = estimate_time(problem, tile); time < best.time) best = {tile, time};
+    const auto try_tiles_for = [&](int items) {
+        for (const ConvTile& tile : candidate_tiles(limits, with_items(problem, items)))
+            if (const double time = expected_time(problem, tile); time < best.time) best = {tile, time};
+    };
+    try_tiles_for(1);
+    if (problem.items > 1) try_tiles_for(problem.items);
     return best;
 }
 
@@ -237,8 +257,8 @@ bool fusing_wins(const Limits& limits, const ConvProblem& pair) {
                pair.input().c <= 1024 && weights_fit(limits, pair, tile);
     }
     const double fused = quickest(limits, pair).time;
-    return fused < k_least_time_of_two ||
-           fused < quickest(limits, {*pair.first}).time + quickest(limits, {pair.last}).time;
+    return fused < k_least_time_of_two || fused < quickest(limits, {*pair.first, {}, pair.items}).time +
+                                                      quickest(limits, {pair.last, {}, pair.items}).time;
 }
 
 } // namespace fn::gfx::detail

@@ -80,11 +80,11 @@ double cube(double value) {
 
 double estimate_time(const ConvProblem& problem, const ConvTile& tile) {
     if (tile.kernel == ConvKernel::depthwise)
-        return 4.1 + problem.last.taps() * (0.04 + 8e-7 * vec4_count(problem.last.output));
+        return 4.1 + problem.last.taps() * (0.04 + 8e-7 * vec4_count(problem.last.output) * problem.items);
     const TileSteps steps = tile_steps(problem.mixing(), tile);
     const Work work = work_of(problem, tile, steps);
     const double warps = ceil_div(tile.threads(), 32);
-    const double groups = std::ceil(static_cast<double>(tile_groups(problem, tile)) / k_processors);
+    const double groups = std::ceil(static_cast<double>(tile_groups(problem, tile)) * problem.items / k_processors);
     const double registers = std::min({work.registers, 255.0, 65536.0 / tile.threads()});
     const auto shared = static_cast<double>(tile_shared_bytes(problem, tile));
     const double resident = std::clamp(std::min(2048 / (registers * warps), 200e3 / (shared + 1024)), 1.0, 32.0);

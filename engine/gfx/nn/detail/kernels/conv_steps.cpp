@@ -171,9 +171,9 @@ Step start_step(Gpu& gpu, const ConvProblem& problem, const ConvTile& tile, std:
     return step;
 }
 
-ConvProblem pair_problem(const TensorShape& input, const ConvDesc& first, const ConvDesc& second) {
+ConvProblem pair_problem(const TensorShape& input, const ConvDesc& first, const ConvDesc& second, int items) {
     const ConvGeometry leading = conv_geometry(input, first);
-    return {conv_geometry(leading.output, second), leading};
+    return {conv_geometry(leading.output, second), leading, items};
 }
 
 } // namespace
@@ -202,30 +202,32 @@ void Step::load_weights(Gpu& gpu, const BufferView& weights, const BufferView& b
     run_pack(gpu, pack, *this, weights, bias);
 }
 
-Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const std::optional<ConvTile>& tile) {
+Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const std::optional<ConvTile>& tile, int items) {
     require_conv_fits(gpu.limits(), conv);
-    const Packing packing(conv, tile ? *tile : choose_tile(gpu.limits(), {conv}), 0);
+    const Packing packing(conv, tile ? *tile : choose_tile(gpu.limits(), {conv, {}, items}), 0);
     Step step = start_step(gpu, {conv}, packing.tile, packing.end());
     step.launch.size({{"BIAS_AT", packing.bias_at()}});
     step.pack = pack_launch(gpu, packing, has_bias);
     return step;
 }
 
-Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const std::optional<ConvTile>& tile) {
+Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const std::optional<ConvTile>& tile,
+                  int items) {
     const ConvGeometry conv = conv_geometry(input, desc);
-    Step step = prepare_conv(gpu, conv, !desc.bias.empty(), tile);
+    Step step = prepare_conv(gpu, conv, !desc.bias.empty(), tile, items);
     if (!desc.weights.empty()) pack_from_host(gpu, step.pack, step, conv, desc);
     return step;
 }
 
-bool conv_pair_fuses(const Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second) {
+bool conv_pair_fuses(const Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
+                     int items) {
     return !first.weights.empty() && !second.weights.empty() &&
-           fusing_wins(gpu.limits(), pair_problem(input, first, second));
+           fusing_wins(gpu.limits(), pair_problem(input, first, second, items));
 }
 
 Step prepare_conv_pair(Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
-                       const std::optional<ConvTile>& tile) {
-    const ConvProblem problem = pair_problem(input, first, second);
+                       const std::optional<ConvTile>& tile, int items) {
+    const ConvProblem problem = pair_problem(input, first, second, items);
     const ConvGeometry leading = conv_geometry(input, first);
     require_conv_fits(gpu.limits(), leading);
     require_conv_fits(gpu.limits(), problem.last);

@@ -43,6 +43,7 @@ std::string describe(const ConvTile& tile);
 struct ConvProblem {
     ConvGeometry last;
     std::optional<ConvGeometry> first = {};
+    int items = 1; ///< How many times over one dispatch may run it, each time with groups of its own.
 
     [[nodiscard]] const TensorShape& input() const { return first ? first->input : last.input; }
     [[nodiscard]] bool depthwise_first() const { return first && first->depthwise() && last.pointwise(); }
@@ -62,6 +63,7 @@ struct TileSteps {
 };
 
 TileSteps tile_steps(const ConvGeometry& conv, const ConvTile& tile);
+/// For one item.
 std::int64_t tile_groups(const ConvProblem& problem, const ConvTile& tile);
 std::size_t tile_shared_bytes(const ConvProblem& problem, const ConvTile& tile);
 

@@ -14,10 +14,8 @@ constexpr std::size_t k_max_sizes = 64;
 } // namespace
 
 Launch::Launch(const Limits& limits, std::string shader, std::int64_t groups, std::int64_t group_work)
-    : m_shader(std::move(shader)), m_sizes{0}, m_groups(groups), m_bakes_sizes(!limits.software) {
-    m_piece_groups = piece_groups(limits, group_work);
-    m_defines.emplace_back("FIRST_GROUP", m_bakes_sizes && groups <= m_piece_groups ? "0" : "u_sizes[0]");
-}
+    : m_shader(std::move(shader)), m_sizes{0}, m_groups(groups), m_group_work(group_work),
+      m_piece_groups(piece_groups(limits, group_work)), m_bakes_sizes(!limits.software) {}
 
 Launch& Launch::fix(const Defines& defines) {
     m_defines.insert(m_defines.end(), defines.begin(), defines.end());
@@ -45,8 +43,21 @@ Launch& Launch::loop(const char* name, int count) {
     return count == 1 ? size(sizes) : vary(sizes);
 }
 
+Launch& Launch::repeat(const Limits& limits, int items) {
+    m_piece_groups = piece_groups(limits, m_group_work * items);
+    return *this;
+}
+
+std::vector<std::uint32_t> Launch::pieces() const {
+    std::vector<std::uint32_t> pieces;
+    for (std::int64_t left = m_groups; left > 0; left -= m_piece_groups)
+        pieces.push_back(std::min(left, m_piece_groups));
+    return pieces;
+}
+
 KernelSource Launch::source(const Defines& more) const {
     Defines defines = m_defines;
+    defines.emplace_back("FIRST_GROUP", m_bakes_sizes && m_groups <= m_piece_groups ? "0" : "u_sizes[0]");
     defines.emplace_back("SIZE_COUNT", m_sizes.size());
     defines.insert(defines.end(), more.begin(), more.end());
     return {m_shader, std::move(defines)};
@@ -69,7 +80,8 @@ void Launch::dispatch(Gpu& gpu, std::initializer_list<BufferView> buffers) const
     for_each_piece(gpu, m_groups, m_piece_groups, [&](int first, std::int64_t count) {
         sizes[0] = first;
         if (m_sizes_location >= 0) gpu.uniform(m_sizes_location, std::span<const int>(sizes.data(), m_sizes.size()));
-        gpu.dispatch(count);
+        if (m_commands.id == 0) return gpu.dispatch(count);
+        gpu.dispatch_indirect(m_commands.part(first / m_piece_groups * sizeof(glm::uvec4), sizeof(glm::uvec4)));
     });
 }
 

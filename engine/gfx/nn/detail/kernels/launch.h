@@ -28,6 +28,13 @@ public:
     /// loop three or four times, spilling registers, unless its step is unknown too.
     Launch& loop(const char* name, int count);
 
+    /// Before compiling: its groups will run up to this many times over, along y.
+    Launch& repeat(const Limits& limits, int items);
+    /// The groups along x of each of its dispatches.
+    [[nodiscard]] std::vector<std::uint32_t> pieces() const;
+    /// From now on the GPU gives each piece's numbers of groups, in the first three words of a uvec4 for each.
+    void take_commands(const BufferView& commands) { m_commands = commands; }
+
     [[nodiscard]] KernelSource source(const Defines& more = {}) const;
     /// Compiles, or finds the program in the cache.
     void compile(Gpu& gpu, const Defines& more = {});
@@ -42,7 +49,9 @@ private:
     Defines m_defines;
     std::vector<int> m_sizes; ///< u_sizes. The first is the piece's first group.
     std::int64_t m_groups = 0;
+    std::int64_t m_group_work = 1;
     std::int64_t m_piece_groups = 1;
+    BufferView m_commands;
     bool m_bakes_sizes = false;
     Kernel m_kernel;
     int m_sizes_location = -1;

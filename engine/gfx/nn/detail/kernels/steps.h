@@ -47,17 +47,21 @@ struct Step {
 /// ACTIVATION and ALPHA_BETA, for nn/activation.glsl. Refuses an activation that has no meaning.
 Defines activation_defines(const Activation& activation);
 
-/// A step whose weights come later, through load_weights. `tile` overrides the choice, for tests.
-Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const std::optional<ConvTile>& tile = {});
+/// A step whose weights come later, through load_weights. `tile` overrides the choice, for tests. `items` is
+/// ConvProblem's, and only guides the choice.
+Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const std::optional<ConvTile>& tile = {},
+                  int items = 1);
 
 /// A step with the Desc's weights. If those are empty they come later, and of `desc.bias` only the size counts.
-Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const std::optional<ConvTile>& tile = {});
+Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const std::optional<ConvTile>& tile = {},
+                  int items = 1);
 
 /// Whether `first` and then `second` can be one dispatch that is expected to beat two: a depthwise convolution and
 /// a 1x1 one, in either order. The tensor between them is never stored.
-bool conv_pair_fuses(const Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second);
+bool conv_pair_fuses(const Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
+                     int items = 1);
 Step prepare_conv_pair(Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
-                       const std::optional<ConvTile>& tile = {});
+                       const std::optional<ConvTile>& tile = {}, int items = 1);
 
 Step prepare_pool(Gpu& gpu, const TensorShape& input, const PoolDesc& desc, const std::optional<ConvTile>& tile = {});
 

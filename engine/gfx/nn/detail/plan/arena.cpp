@@ -6,9 +6,6 @@
 
 namespace fn::gfx::detail {
 
-/// In vec4: a cache line.
-constexpr std::int64_t k_arena_alignment = 8;
-
 Arena allocate_arena(std::span<const Lifetime> lifetimes, std::int64_t page_size) {
     std::vector<std::size_t> order(lifetimes.size());
     std::iota(order.begin(), order.end(), 0);

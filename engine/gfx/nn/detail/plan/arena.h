@@ -7,6 +7,9 @@
 
 namespace fn::gfx::detail {
 
+/// In vec4: a cache line.
+constexpr std::int64_t k_arena_alignment = 8;
+
 /// A tensor that is needed from level `first` to level `last`, both included. Sizes here are in vec4.
 struct Lifetime {
     std::int64_t size;

@@ -42,6 +42,17 @@ std::string for_each_part(const PlanStep& step, ExpressionWriter& writer, const 
     return code;
 }
 
+/// The body of `output_place` in nn/map.comp.
+std::string output_place(const Plan& plan) {
+    std::string code;
+    for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
+        const auto [first, count] = plan.item_outputs[i];
+        code += text("if (i - ", first, "u < ", count, "u) return i + ", plan.outputs[i].first - first, "u + item * ",
+                     count, "u; ");
+    }
+    return code + "return k_nowhere;";
+}
+
 } // namespace
 
 CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
@@ -66,7 +77,16 @@ CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
     m_defines.insert(m_defines.end(), {{"OUTPUT_TYPE", m_result.sliced ? "vec4" : "float"},
                                        {"PAGES", m_pages.size()},
                                        {"NUMBER_COUNT", m_numbers.size()},
-                                       {"HAS_CONSTANTS", !inputs.constants.empty()}});
+                                       {"HAS_CONSTANTS", !inputs.constants.empty()},
+                                       {"ITEMS", plan.max_items > 0}});
+    if (plan.max_items > 0) prepare_items(gpu.limits(), plan);
+}
+
+void CompiledStep::prepare_items(const Limits& limits, const Plan& plan) {
+    m_step.launch.repeat(limits, plan.max_items);
+    m_item_vectors = {static_cast<int>(plan.page_vectors[m_result.page])};
+    for (const int page : m_pages) m_item_vectors.push_back(static_cast<int>(plan.page_vectors[page]));
+    if (m_result.page == plan.output_page) m_defines.emplace_back("OUTPUT_PLACE_BODY", output_place(plan));
 }
 
 void CompiledStep::prepare_map(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer) {
@@ -112,10 +132,10 @@ void CompiledStep::prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& ste
     if (const auto* pool = first.as<PoolOp>())
         m_step = prepare_pool(gpu, input, pool->desc);
     else if (last == 0)
-        m_step = prepare_conv(gpu, input, step_convolution(plan, step, 0).layer());
+        m_step = prepare_conv(gpu, input, step_convolution(plan, step, 0).layer(), {}, plan.items());
     else
         m_step = prepare_conv_pair(gpu, input, step_convolution(plan, step, 0).layer(),
-                                   step_convolution(plan, step, 1).layer());
+                                   step_convolution(plan, step, 1).layer(), {}, plan.items());
     const TensorShape output = as_tensor_shape(plan.nodes[step.job().stages[last].kernel].shape);
     if (m_step.output_shape.h != output.h || m_step.output_shape.w != output.w)
         refuse(StatusCode::internal_error, "a layer gives ", describe(m_step.output_shape), ", not ", describe(output));
@@ -136,6 +156,7 @@ void CompiledStep::prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& ste
 void CompiledStep::compile(Gpu& gpu) {
     m_step.launch.compile(gpu, std::exchange(m_defines, {}));
     m_numbers_location = gpu.uniform_location(m_step.launch.kernel(), "u_numbers");
+    m_item_vectors_location = gpu.uniform_location(m_step.launch.kernel(), "u_item_vectors");
 }
 
 void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, Bound& bound) const {
@@ -144,6 +165,7 @@ void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, Bound& 
     };
     gpu.use(m_step.launch.kernel());
     gpu.uniform(m_numbers_location, std::span<const int>(m_numbers));
+    if (m_item_vectors_location >= 0) gpu.uniform(m_item_vectors_location, std::span<const int>(m_item_vectors));
     bind(k_output_binding, pages[m_result.page]);
     if (m_constants) bind(k_constants_binding, m_constants);
     for (int i = 0; i < std::ssize(m_pages); ++i) bind(k_first_page_binding + i, pages[m_pages[i]]);

@@ -12,6 +12,7 @@ public:
     CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step);
     [[nodiscard]] KernelSource source() const { return m_step.launch.source(m_defines); }
     void compile(Gpu& gpu);
+    [[nodiscard]] Launch& launch() { return m_step.launch; }
 
     /// The buffers at the bindings of nn/generated.glsl, so that a run does not bind one again.
     using Bound = std::array<unsigned, 8>;
@@ -20,11 +21,12 @@ public:
 
     [[nodiscard]] const std::string& label() const { return m_step.label; }
     [[nodiscard]] std::size_t weight_bytes() const { return m_step.constants.bytes() + m_constants.bytes(); }
-    /// Where the result of its first part lies.
+    /// Where the result of its first part lies, for the first item.
     [[nodiscard]] BufferView result(std::span<const BufferView> pages) const;
 
 private:
     void prepare_map(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
+    void prepare_items(const Limits& limits, const Plan& plan);
     void prepare_reduction(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
     void prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& step, ExpressionWriter& writer);
 
@@ -34,7 +36,8 @@ private:
     std::int64_t m_result_vectors;
     std::vector<int> m_pages;
     std::vector<int> m_numbers;
-    int m_numbers_location = -1;
+    std::vector<int> m_item_vectors; ///< Of its output's page, then of `m_pages`.
+    int m_numbers_location = -1, m_item_vectors_location = -1;
     Buffer m_constants;
 };
 

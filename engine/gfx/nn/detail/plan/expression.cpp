@@ -82,7 +82,7 @@ ExpressionWriter::Code ExpressionWriter::read(const char* type, const Code& expr
 
 ExpressionWriter::Code ExpressionWriter::load_slice(const Code& block, const Code& index, int cost) {
     const std::size_t before = m_body.size();
-    Code name = read("vec4", text(block, "[", index, "]"), k_load_cost + cost);
+    Code name = read("vec4", text("VECTOR_AT(", block, ", ", index, ")"), k_load_cost + cost);
     if (m_body.size() > before) m_last_load = {name, block, index, before};
     return name;
 }

@@ -1,6 +1,6 @@
 #include "gfx/nn/detail/plan/plan.h"
 
-#include "gfx/detail/error.h"
+#include "gfx/detail/gpu.h"
 #include "gfx/nn/detail/plan/arena.h"
 #include "gfx/nn/detail/plan/grouping.h"
 #include "gfx/nn/detail/plan/rewrite.h"
@@ -52,6 +52,9 @@ public:
         if (desc.fuse) fold_into_layers(m_nodes);
         m_plan.placements.resize(m_nodes.size());
         m_plan.output_page = static_cast<int>(graph.inputs.size());
+        m_plan.max_items = desc.max_items;
+        for (const Shape& shape : graph.inputs) m_plan.page_vectors.push_back(frame_of(shape).vectors());
+        place_outputs(graph.outputs);
         m_readers = find_readers(m_nodes);
         m_sizes.assign(m_nodes.size(), 1);
         m_loads.resize(m_nodes.size());
@@ -81,6 +84,16 @@ private:
     bool is_copy(ValueId id) const {
         const auto* elementwise = m_nodes[id].as<ElementwiseOp>();
         return elementwise && elementwise->function == Function::copy;
+    }
+
+    void place_outputs(const std::vector<OutputRange>& outputs) {
+        m_plan.item_outputs = outputs;
+        std::int64_t end = 0;
+        for (const OutputRange& output : outputs) {
+            m_plan.outputs.push_back({round_up(end, k_output_alignment), output.count * m_plan.items()});
+            end = m_plan.outputs.back().first + m_plan.outputs.back().count;
+        }
+        m_plan.page_vectors.push_back(std::max<std::int64_t>(ceil_div(end, 4), 1));
     }
 
     void add_job(ValueId id, std::optional<Frame> sliced, std::vector<Stage> stages) {
@@ -230,9 +243,11 @@ private:
             for (const ValueId source : sources) job.level = std::max(job.level, m_jobs[source].level + 1);
             for (const ValueId source : sources) last_read[source] = std::max(last_read[source], job.level);
             jobs.push_back(job);
-            require_at_most(m_plan.vectors(value) * 16, m_desc.block_bytes,
-                            text("the size in bytes of a tensor of ", describe(m_nodes[value].shape)));
+            require_at_most(m_plan.vectors(value) * 16 * m_plan.items(), m_desc.block_bytes,
+                            text("the size in bytes of a tensor of ", describe(m_nodes[value].shape),
+                                 m_plan.items() > 1 ? text(" for each of ", m_plan.items(), " items") : ""));
         }
+        require_at_most(m_plan.page_vectors.back() * 16, m_desc.block_bytes, "the size in bytes of the outputs");
         // The longest of a level starts first, and the others start while it runs.
         const auto order = [&](const Job& job) { return std::pair(job.level, -work_of(m_nodes, job)); };
         std::stable_sort(jobs.begin(), jobs.end(), [&](const Job& a, const Job& b) { return order(a) < order(b); });
@@ -241,14 +256,18 @@ private:
         lifetimes.reserve(last_read.size());
         for (const auto& [value, level] : last_read)
             lifetimes.push_back({m_plan.vectors(value), m_jobs[value].level, level});
-        const Arena arena = allocate_arena(lifetimes, static_cast<std::int64_t>(m_desc.block_bytes / 16));
+        const auto page_size = static_cast<std::int64_t>(m_desc.block_bytes / 16) / m_plan.items();
+        const Arena arena = allocate_arena(lifetimes, page_size);
         auto place = arena.places.begin();
         for (const auto& [value, level] : last_read) {
             m_plan.placements[value] = {m_plan.placement(value).sliced, m_plan.output_page + 1 + place->page,
                                         place->offset};
             ++place;
         }
-        m_plan.activation_pages = arena.pages;
+        // Each item starts on a cache line too, where there is room.
+        for (const std::int64_t vectors : arena.pages)
+            m_plan.page_vectors.push_back(m_plan.items() > 1 ? std::min(round_up(vectors, k_arena_alignment), page_size)
+                                                             : vectors);
         m_plan.live_vectors = arena.live;
         return jobs;
     }

@@ -15,6 +15,7 @@ struct PlanDesc {
     std::size_t block_bytes = 0; ///< The most that a page may hold.
     /// Whether two convolutions, the first on this input, are better run as one kernel.
     std::function<bool(const TensorShape&, const ConvDesc&, const ConvDesc&)> pairs;
+    int max_items = 0; ///< NetworkDesc's.
 };
 
 /// A node with a kernel of its own, and the value that follows from it element by element.
@@ -48,14 +49,22 @@ struct PlanStep {
 };
 
 /// Pages are buffers: first one for each input, then the outputs', then the activations'.
+///
+/// A plan is for one item. With `max_items`, each page but the outputs' holds its contents that many times over, and
+/// each dispatch runs for the items in use along y. So no graph needs to know about items.
 struct Plan {
     std::vector<Node> nodes;
     Placements placements;
     std::vector<PlanStep> steps; ///< By level.
     int output_page = 0;
-    std::vector<std::int64_t> activation_pages; ///< Their sizes, in vec4.
-    std::int64_t live_vectors = 0;              ///< The most activations that are needed at one level.
+    int max_items = 0;
+    /// Of each page, the vec4 of one item. The outputs' page has each output for all items in turn, and counts as one.
+    std::vector<std::int64_t> page_vectors;
+    std::vector<OutputRange> item_outputs; ///< Within the last node.
+    std::vector<OutputRange> outputs;      ///< Within their page.
+    std::int64_t live_vectors = 0;         ///< The most activations that are needed at one level.
 
+    int items() const { return max_items > 0 ? max_items : 1; }
     const Placement& placement(ValueId value) const;
     /// The size of a stored value, in vec4.
     std::int64_t vectors(ValueId value) const;

@@ -1,0 +1,28 @@
+// Networks as the rest of nn makes and reaches them, inside a call.
+#pragma once
+
+#include "gfx/detail/result_stream.h"
+#include "gfx/nn/detail/plan/item_commands.h"
+#include "gfx/nn/network.h"
+
+namespace fn::gfx::detail {
+
+struct NetworkState : State {
+    NetworkInfo info;
+    std::vector<CompiledStep> steps;
+    std::optional<ItemCommands> items; ///< Empty with no `max_items`.
+    std::vector<Buffer> buffers;
+    std::vector<BufferView> pages; ///< As Plan counts them. The inputs' are those of the latest run.
+    Kernel output_to_tensor;
+    int frames_in_flight = 0;
+    std::optional<ResultStream> requests; ///< Reach it through `requests_of`.
+};
+
+/// As network_create, but it takes memory for requests only when one is made: a network inside another object is
+/// read on the GPU.
+Network make_network(Gpu& gpu, const Graph& graph, const NetworkDesc& desc);
+
+/// Refuses a network with no frames in flight.
+ResultStream& requests_of(Gpu& gpu, NetworkState& state);
+
+} // namespace fn::gfx::detail
