@@ -49,7 +49,7 @@ std::vector<int> levels_of(const std::vector<NetworkStep>& steps) {
 } // namespace
 
 TEST_CASE("seeded graphs agree with the reference") {
-    for (int seed = 0; seed < (test::limits().software ? 4 : 48) * test::scale(); ++seed) {
+    for (int seed = 0; seed < (test::limits().software ? 4 : 96) * test::scale(); ++seed) {
         INFO("seed ", seed);
         check_graph(reference::random_graph(seed, 5 + seed % 8), {.fuse = seed % 4 != 3});
     }
