@@ -9,8 +9,6 @@
 
 #include <numeric>
 
-#include <numeric>
-
 using namespace fn::gfx;
 
 TEST_CASE("a buffer gives back what was put in, at any offset and size") {

@@ -41,9 +41,9 @@ public:
 
     /// The same for the members of a block.
     void check_members(const std::string& files, const Offsets& offsets) const {
-        for (const auto& [name, offset] : offsets) {
-            INFO(files, ": ", name);
-            for (const test::BlockMember& member : find(files, name)) CHECK(member.offset == offset);
+        for (const auto& known : offsets) {
+            INFO(files, ": ", known.first);
+            for (const test::BlockMember& member : find(files, known.first)) CHECK(member.offset == known.second);
         }
     }
 
