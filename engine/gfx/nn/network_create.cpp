@@ -77,6 +77,7 @@ void warm_up(Gpu& gpu, Network& network) {
     pass_on(network_run(network, zeros));
     const Buffer one_slice = gpu.buffer(sizeof(glm::vec4));
     copy_floats_to_tensor(gpu, state.output_to_tensor, state.info.output_buffer, {1, 1, 1, 1}, one_slice);
+    gpu.publish();
 }
 
 } // namespace
