@@ -4,6 +4,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavdevice libavformat libavcodec libswscale>=6.1 libavutil)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET GraphicsMagick libexif libpng libtiff-4>=4.5 libwebpdemux)
 find_library(FNGFX_LIBCSV csv REQUIRED)
 find_file(FNGFX_FONT DejaVuSans.ttf REQUIRED PATHS /usr/share/fonts
           PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF truetype)
@@ -31,7 +32,7 @@ function(fngfx_add_demo_library folder)
     target_link_libraries(fngfx_${folder} PUBLIC fn::gfx PRIVATE ${ARGN})
 endfunction()
 
-fngfx_add_demo_library(media PkgConfig::FFMPEG PkgConfig::STB Threads::Threads)
+fngfx_add_demo_library(media PkgConfig::FFMPEG PkgConfig::PICTURES PkgConfig::STB Threads::Threads)
 fngfx_embed_file(fngfx_media ${FNGFX_FONT} fn::media font_data)
 
 fngfx_add_demo_library(tables ${FNGFX_LIBCSV})

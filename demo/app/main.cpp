@@ -5,6 +5,7 @@
 #include "app/reports.h"
 #include "app/ui/shortcuts.h"
 #include "app/ui/window.h"
+#include "media/outputs.h"
 
 #include <algorithm>
 #include <csignal>
@@ -68,6 +69,11 @@ void keep_freed_memory() {
 }
 
 int run_window(const Options& options) {
+    if (!options.screenshot.empty()) {
+        for (const std::string& input : {options.video, options.model})
+            media::refuse_overwrite(options.screenshot, input);
+        media::require_writable(options.screenshot);
+    }
     Window window(options.size);
     const bool software = window.context().info.limits.software;
     if (software) keep_freed_memory();

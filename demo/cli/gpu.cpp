@@ -1,5 +1,7 @@
 #include "cli/gpu.h"
 
+#include "cli/console.h"
+#include "media/gpu_frame.h"
 #include "models/models.h"
 
 #include <stdexcept>
@@ -20,9 +22,9 @@ gfx::HeadlessContext open_gpu(const CommonArgs& common) {
 }
 
 void upload(const media::Frame& frame, gfx::GpuImage& image) {
-    const auto format = frame.bits == 16 ? gfx::PixelFormat::rgba16 : gfx::PixelFormat::rgba8;
-    if (!image) image = created(gfx::gpu_image_create({.size = {frame.width, frame.height}, .format = format}));
-    require(gfx::gpu_image_upload(image, std::as_bytes(std::span(frame.rgba))));
+    if (!frame.damage.empty()) warn(frame.damage);
+    gfx::GpuImage stored;
+    media::upload_rgb(frame, image, stored);
 }
 
 } // namespace fn::cli

@@ -31,7 +31,7 @@ Object created(Object object, const std::string& subject = {}) {
 /// A context on the chosen device, with the user's program cache. Keep it for longer than the objects made on it.
 gfx::HeadlessContext open_gpu(const CommonArgs& common);
 
-/// Puts `frame` into `image`, which is created first if it is empty.
+/// For the commands on one picture: makes `image` the frame, as RGB of ordinary range, and warns if it may be damaged.
 void upload(const media::Frame& frame, gfx::GpuImage& image);
 
 } // namespace fn::cli

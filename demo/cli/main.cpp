@@ -69,7 +69,8 @@ void add_track(CLI::App& app, CommonArgs& common) {
     const auto args = std::make_shared<TrackArgs>();
     CLI::App& command = add_command(app, common, "track", "Follow boxes through a video");
     command.footer("Prints frame,time_ms,id,x,y,w,h,score,state,class: a row for each live track in each frame.");
-    auto* video = command.add_option("VIDEO", args->video, "A video file")->type_name("");
+    auto* video =
+        command.add_option("VIDEO", args->video, "A video file, or a folder of numbered pictures")->type_name("");
     auto* scene = command.add_flag("--scene")->description("Track the built-in scene instead")->excludes(video);
 
     const auto store_boxes = [args](const std::vector<std::string>& texts) {

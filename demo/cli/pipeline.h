@@ -8,46 +8,40 @@
 #include "gfx/vision/gpu_tracker.h"
 
 #include <deque>
-#include <functional>
 
 namespace fn::cli {
 
-using Detections = std::vector<gfx::Detection>;
-
-/// Where detections come from.
-struct Keyframes {
-    /// Nothing if no detector ran on the frame; an empty list if one ran and found nothing.
-    std::function<std::optional<Detections>(std::int64_t frame, const gfx::ImageView& image)> find;
-    int room = 0; ///< How many tracks they may need at once.
-};
-
-/// The frames that have rows, and every `every`th one. `table` is borrowed.
-Keyframes keyframes_of(const tables::DetectionTable& table, std::optional<int> every);
-
-/// Every `every`th frame, or by default every fifth. `detector` is borrowed.
-Keyframes keyframes_of(Detector& detector, std::optional<int> every);
-
+/// Each frame is loaded, started and finished. The next may be loaded before it is finished, so that the CPU copies
+/// while the GPU tracks. The tracker gets the same calls either way, so the results do not depend on timing.
 class Pipeline {
 public:
-    /// `boxes` are the objects of frame 0.
-    Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, Keyframes keyframes);
+    /// `boxes` are the objects of frame 0. Keyframes come from `detector` or `table`, which are borrowed, or null.
+    Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, Detector* detector,
+             const tables::DetectionTable* table);
 
-    /// Waits for the frame's result, so none is dropped and the output does not depend on timing.
-    gfx::TrackerResult step(const media::Frame& frame);
+    void load(const media::Frame& frame);
+    /// Queues the work on the frame that was loaded last.
+    void start();
+    /// Waits for the tracks of the frame that was started last.
+    gfx::TrackerResult finish();
 
 private:
     struct Keyframe {
         std::int64_t frame;
-        Detections detections;
+        std::uint64_t update; ///< The tracker's number for the frame, which does not count lost ones.
+        std::vector<gfx::Detection> detections;
     };
 
-    void pass_keyframes(std::int64_t frame);
+    void find_keyframe(std::uint64_t update);
 
     std::vector<gfx::TrackDesc> m_first_tracks;
-    Keyframes m_keyframes;
+    Detector* m_detector;
+    const tables::DetectionTable* m_table;
+    std::optional<int> m_every;
     int m_delay;
     std::deque<Keyframe> m_waiting;
-    gfx::GpuImage m_image;
+    std::int64_t m_frame = 0;
+    gfx::GpuImage m_planes, m_picture;
     gfx::GpuTracker m_tracker;
 };
 

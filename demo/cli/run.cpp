@@ -1,5 +1,6 @@
 // fngfx run: one ONNX model on tensors from files.
 #include "cli/gpu.h"
+#include "media/outputs.h"
 
 #include "gfx/nn/network.h"
 #include "gfx/onnx/onnx.h"
@@ -43,24 +44,37 @@ std::vector<gfx::Tensor> upload_inputs(const gfx::Graph& graph, const gfx::Netwo
     return tensors;
 }
 
+/// Makes the folder, and gives the files that the outputs will go to.
+std::vector<std::string> prepare_outputs(const RunArgs& args, std::size_t count) {
+    std::error_code error;
+    std::filesystem::create_directories(args.out, error);
+    if (error) throw std::runtime_error(args.out + ": cannot make the folder: " + error.message());
+    std::vector<std::string> files;
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::string& file = files.emplace_back(args.out + "/output_" + std::to_string(i) + ".pb");
+        media::refuse_overwrite(file, args.model);
+        for (const std::string& input : args.inputs) media::refuse_overwrite(file, input);
+        media::require_writable(file);
+    }
+    return files;
+}
+
 } // namespace
 
 void run_network(const CommonArgs& common, const RunArgs& args) {
     const gfx::OnnxDesc given{read_inputs(args)};
     const gfx::Graph graph = created(gfx::onnx_load(args.model, given));
+    const std::vector<std::string> files = prepare_outputs(args, graph.outputs.size());
 
     const auto gpu = open_gpu(common);
     auto network = created(gfx::network_create(graph, {.frames_in_flight = 0}), args.model);
     require(gfx::network_run(network, upload_inputs(graph, network, given.inputs)));
     const gfx::NetworkResult result = require(gfx::network_read(network));
 
-    std::error_code error;
-    std::filesystem::create_directories(args.out, error);
-    if (error) throw std::runtime_error(args.out + ": cannot make the folder: " + error.message());
     for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
         const auto& [name, shape, type] = graph.outputs[i];
         const std::vector<double> values(result.outputs[i].begin(), result.outputs[i].end());
-        require(gfx::onnx_tensor_save(args.out + "/output_" + std::to_string(i) + ".pb", {name, shape, type, values}));
+        require(gfx::onnx_tensor_save(files[i], {name, shape, type, values}));
     }
 }
 

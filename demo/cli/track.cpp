@@ -1,9 +1,11 @@
-// fngfx track: its files, its loop over the frames and its warnings.
+// fngfx track: its files, its loop over the frames and its warnings. Decoding, the GPU and encoding all overlap.
 #include "cli/console.h"
 #include "cli/gpu.h"
 #include "cli/pipeline.h"
-#include "media/annotate.h"
+#include "media/gpu_frame.h"
+#include "media/outputs.h"
 #include "media/reader.h"
+#include "media/recording.h"
 #include "media/scene.h"
 #include "media/writer.h"
 #include "tables/rows.h"
@@ -13,61 +15,114 @@
 namespace fn::cli {
 namespace {
 
-/// For a run that has reached the end of its video, after `frames` frames.
-void warn_at_end(const TrackArgs& args, const media::Reader& reader, const tables::DetectionTable& table,
-                 std::int64_t frames) {
-    if (!reader.damage().empty()) warn(reader.damage());
-    if (const auto unused = table.lower_bound(frames); unused != table.end())
-        warn(args.detections + ": the rows of frame " + std::to_string(unused->first) +
-             " and later were not used; the video has " + std::to_string(frames) + " frames");
+void check_outputs(const TrackArgs& args) {
+    if (!args.out.empty()) media::require_video_name(args.out);
+    for (const std::string& output : {args.out, args.screenshot}) {
+        if (output.empty()) continue;
+        for (const std::string& input : {args.video, args.detections, args.detector.model})
+            media::refuse_overwrite(output, input);
+        media::require_writable(output);
+    }
 }
+
+/// False at the end. A pipe may stall for any time, so the wait is broken to look for signals.
+bool await_frame(media::Reader& reader, media::Frame& frame) {
+    while (!reader.wait(frame, std::chrono::milliseconds(50))) {
+        stop_if_signalled();
+        if (reader.ended()) return false;
+    }
+    return true;
+}
+
+/// All that a run gives: rows, a video, a picture and warnings of damage.
+class TrackOutputs {
+public:
+    TrackOutputs(const TrackArgs& args, const media::SourceInfo& source, const Detector* detector)
+        : m_args(args), m_detector(detector) {
+        if (!args.out.empty()) m_recording.emplace(args.out, source);
+        print(tables::track_header(args.format));
+    }
+
+    void add(const media::Frame& frame, std::span<const gfx::Track> tracks) {
+        note_damage(frame.damage);
+        if (m_recording && m_recording->failed()) m_recording->finish(); // which throws the cause
+        if (m_recording) m_recording->write(frame, annotations(tracks));
+        print(tables::track_rows(frame.index, frame.time_ms, tracks, m_args.format));
+    }
+
+    void finish(media::Frame& last, std::span<const gfx::Track> tracks) {
+        if (m_recording) m_recording->finish();
+        if (m_args.screenshot.empty()) return;
+        media::ToneMapper().apply(last);
+        media::convert_to_rgba(last);
+        media::annotate(last, annotations(tracks));
+        media::write_png(m_args.screenshot, last);
+    }
+
+    void note_damage(const std::string& damage) {
+        if (!damage.empty() && damage != m_damage) warn(m_damage = damage);
+    }
+
+private:
+    std::vector<media::Annotation> annotations(std::span<const gfx::Track> tracks) const {
+        return media::track_annotations(
+            tracks, [&](int class_id) { return m_detector ? m_detector->model().label(class_id) : ""; });
+    }
+
+    const TrackArgs& m_args;
+    const Detector* m_detector;
+    std::optional<media::Recording> m_recording;
+    std::string m_damage;
+};
 
 } // namespace
 
 void run_track(const CommonArgs& common, const TrackArgs& args) {
-    for (const std::string& output : {args.out, args.screenshot})
-        for (const std::string& input : {args.video, args.detections, args.detector.model})
-            media::refuse_overwrite(output, input);
+    check_outputs(args);
     tables::DetectionTable table;
     if (!args.detections.empty()) table = tables::detections_read(args.detections, args.detections_format);
-    media::Reader reader(args.video.empty() ? media::open_scene() : media::open_file(args.video));
+    media::Reader reader(args.video.empty() ? media::open_scene()
+                                            : media::open_file(args.video, {.keep_planes = true}));
     const media::SourceInfo& source = reader.info();
 
     const auto gpu = open_gpu(common);
-    std::optional<Detector> detector;
-    Keyframes keyframes;
+    std::unique_ptr<Detector> detector;
     if (!args.detector.model.empty())
-        keyframes = keyframes_of(detector.emplace(args.detector, glm::ivec2(source.width, source.height)), args.every);
-    if (!args.detections.empty()) keyframes = keyframes_of(table, args.every);
-    const bool nothing_given = args.boxes.empty() && !keyframes.find;
+        detector = std::make_unique<Detector>(args.detector, glm::ivec2(source.width, source.height));
+    const bool nothing_given = args.boxes.empty() && !detector && args.detections.empty();
     if (nothing_given && source.start_boxes.empty()) warn("nothing to track: give --box, --model or --detections");
-    Pipeline pipeline(args, nothing_given ? source.start_boxes : args.boxes, keyframes);
-    const auto class_name = [&](int class_id) { return detector ? detector->model().label(class_id) : ""; };
+    Pipeline pipeline(args, nothing_given ? source.start_boxes : args.boxes, detector.get(),
+                      args.detections.empty() ? nullptr : &table);
 
     const std::int64_t limit = args.frames.value_or(INT64_MAX);
-    std::optional<media::VideoWriter> writer;
-    media::Frame frame;
+    std::optional<TrackOutputs> outputs;
+    media::Frame frame, next;
     gfx::TrackerResult result;
-    std::int64_t count = 0;
     defer_stop_signals();
-    for (ProgressBar bar("tracking", "frames"); count < limit && reader.wait(frame); ++count) {
-        result = pipeline.step(frame);
-        if (count == 0) { // only now is all the input known to be good
-            if (!args.out.empty())
-                writer.emplace(args.out, source.width, source.height, source.fps, source.pixel_aspect);
-            print(tables::track_header(args.format));
-        }
-        if (writer || !args.screenshot.empty()) media::annotate_tracks(frame, result.tracks, class_name);
-        if (writer) writer->write(frame);
-        print(tables::track_rows(frame.index, frame.time_ms, result.tracks, args.format));
-        bar.update(count + 1, std::min(source.frame_count, limit));
-        stop_if_signalled();
-    }
-    if (count == 0) throw std::runtime_error(reader.damage());
-    if (writer) writer->finish();
-    if (!args.screenshot.empty()) media::write_png(args.screenshot, frame);
+    bool loaded = false;
+    for (ProgressBar bar("tracking", "frames"); (loaded || await_frame(reader, next)) && next.index < limit;) {
+        if (!loaded) pipeline.load(next);
+        std::swap(frame, next);
+        pipeline.start();
+        loaded = reader.poll(next);
+        if (loaded) pipeline.load(next);
+        result = pipeline.finish();
 
-    if (count < limit) warn_at_end(args, reader, table, count);
+        if (!outputs) outputs.emplace(args, source, detector.get()); // only now is all the input known to be good
+        outputs->add(frame, result.tracks);
+        bar.update(frame.index + 1, std::min(source.frame_count, limit));
+        stop_if_signalled();
+        if (frame.index + 1 == limit) break;
+    }
+    if (!outputs) throw std::runtime_error(reader.damage());
+    outputs->finish(frame, result.tracks);
+
+    if (const std::int64_t frames = frame.index + 1; frames < limit) {
+        outputs->note_damage(next.index >= limit ? next.damage : reader.damage());
+        if (const auto unused = table.lower_bound(frames); next.index < limit && unused != table.end())
+            warn(args.detections + ": the rows of frame " + std::to_string(unused->first) +
+                 " and later were not used; the video has " + std::to_string(frames) + " frames");
+    }
     if (result.unplaced > 0)
         warn(std::to_string(result.unplaced) + (result.unplaced == 1 ? " detection" : " detections") +
              " got no track: too small, outside the picture or past --max-tracks");

@@ -24,12 +24,32 @@ struct Annotation {
 /// A bright colour for a track; neighbouring ids are far apart in hue.
 Colour track_colour(std::uint32_t id);
 
-/// Draws outlines and labels on an 8-bit frame, in a size that suits it. Boxes may lie partly or wholly outside.
+/// What is drawn on.
+class Canvas {
+public:
+    Canvas(int columns, int rows) : width(columns), height(rows) {}
+    virtual ~Canvas() = default;
+
+    /// Mixes `coverage` 255ths of `colour` into a pixel that lies inside.
+    virtual void blend(int x, int y, Colour colour, int coverage) = 0;
+
+    int width, height;
+
+protected:
+    static void mix(std::uint8_t& sample, int target, int coverage) {
+        sample = (sample * (255 - coverage) + target * coverage + 127) / 255;
+    }
+};
+
+/// Draws outlines and labels in a size that suits the canvas. Boxes may lie partly or wholly outside.
+void annotate(Canvas& canvas, std::span<const Annotation> annotations);
+
+/// The same on a frame of 8-bit RGBA.
 void annotate(Frame& frame, std::span<const Annotation> annotations);
 
-/// Draws each track in its colour, with its id, its class's name if there is one, and its score. A lost one is dashed.
-void annotate_tracks(Frame& frame, std::span<const gfx::Track> tracks,
-                     const std::function<std::string(int class_id)>& class_name = {});
+/// Each track in its colour, with its id, its class's name if there is one, and its score. A lost one is dashed.
+std::vector<Annotation> track_annotations(std::span<const gfx::Track> tracks,
+                                          const std::function<std::string(int class_id)>& class_name = {});
 
 /// The TrueType font that labels use (DejaVu Sans), embedded in the program.
 std::span<const unsigned char> font_data();

@@ -67,7 +67,9 @@ public:
     explicit CameraSource(const CameraDesc& desc) {
         m_info.kind = SourceKind::camera;
         m_info.name = desc.device;
-        start(std::make_unique<Decoder>(open_device(desc, choose_mode(desc)), desc.device, true), false);
+        start(std::make_unique<Decoder>(Input{.format = open_device(desc, choose_mode(desc))}, desc.device,
+                                        Decoding::camera),
+              {.keep_planes = true});
     }
 
     void seek(double) override {}

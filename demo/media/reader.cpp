@@ -38,12 +38,13 @@ struct Reader::State {
         exhausted = false;
     }
 
-    /// Reads one frame, after a seek if there is one. A failure is described in `problem`.
+    /// Reads one frame, after a seek if there is one. Damage or a failure is described in `problem`.
     bool decode(std::optional<double> from_ms, Frame& frame, std::string& problem) const {
         try {
             if (from_ms) source->seek(*from_ms);
-            if (source->read(frame)) return true;
+            const bool decoded = source->read(frame);
             problem = source->damage();
+            return decoded;
         } catch (const std::exception& error) {
             problem = error.what();
         }
@@ -93,6 +94,7 @@ struct Reader::State {
         if (ready.empty()) return false;
         Frame used = std::exchange(frame, std::move(ready.front()));
         ready.pop_front();
+        used.planes = nullptr; // back to the decoder
         if (spare.size() < k_frames_ahead) spare.push_back(std::move(used));
         changed.notify_all();
         return true;
@@ -123,9 +125,9 @@ bool Reader::poll(Frame& frame) {
     return m_state->take(frame);
 }
 
-bool Reader::wait(Frame& frame) {
+bool Reader::wait(Frame& frame, std::chrono::milliseconds patience) {
     std::unique_lock lock(m_state->mutex);
-    m_state->changed.wait(lock, [&] { return m_state->exhausted || !m_state->ready.empty(); });
+    m_state->changed.wait_for(lock, patience, [&] { return m_state->exhausted || !m_state->ready.empty(); });
     return m_state->take(frame);
 }
 

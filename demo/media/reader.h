@@ -2,6 +2,8 @@
 
 #include "media/source.h"
 
+#include <chrono>
+
 namespace fn::media {
 
 /// Decodes a source on a thread of its own, a few frames ahead. Every frame of a file is delivered, in order; of a
@@ -18,8 +20,8 @@ public:
     /// Swaps the next frame into `frame`, whose old memory is reused. False if none is ready; never waits.
     bool poll(Frame& frame);
 
-    /// As poll(), but waits for the frame. False at the end.
-    bool wait(Frame& frame);
+    /// As poll(), but waits for the frame. False at the end, or if none has come within `patience`.
+    bool wait(Frame& frame, std::chrono::milliseconds patience = std::chrono::hours(24));
 
     /// Discards what was decoded ahead; the next frame is the one shown at `time_ms`. Works after the end too.
     void seek(double time_ms);
@@ -30,7 +32,7 @@ public:
     /// Whether every frame has been delivered.
     bool ended() const;
 
-    /// "FILE: cause" once decoding has stopped short of the end (damage, a camera unplugged); otherwise empty.
+    /// "FILE: cause" once decoding has met damage or stopped short of the end (a camera unplugged); otherwise empty.
     std::string damage() const;
 
     /// How many of a camera's frames were replaced by a newer one before they were taken.

@@ -90,10 +90,18 @@ public:
         frame.bits = 8;
         frame.index = m_next;
         frame.time_ms = 1000.0 * m_next / k_fps;
+        frame.damage.clear();
+        frame.planes = nullptr;
+        frame.transfer = gfx::Transfer::ordinary;
         frame.rgba = m_landscape;
         const auto boxes = scene_boxes(m_next++);
         for (std::size_t i = 0; i < boxes.size(); ++i) draw(m_sprites[i], boxes[i], frame);
         return true;
+    }
+
+    std::int64_t skip_to(std::int64_t index) override {
+        m_next = static_cast<int>(std::min<std::int64_t>(index, k_frames));
+        return m_next - 1;
     }
 
     void seek(double time_ms) override {

@@ -11,6 +11,9 @@
 
 namespace fn::media {
 
+/// The rate of frames that have none, such as those of a folder. It is FFmpeg's.
+constexpr double k_assumed_fps = 25;
+
 enum class SourceKind { video, picture, camera, scene };
 
 struct SourceInfo {
@@ -19,11 +22,12 @@ struct SourceInfo {
     std::string format; ///< For display: "h264 1920x1080 30 fps". A camera's is the mode in use.
     int width = 0;      ///< Of every frame: one of another size is scaled to the first one's.
     int height = 0;
-    double pixel_aspect = 1;           ///< A pixel's width over its height, as it should be shown.
-    double fps = 0;                    ///< Nominal, always above 0.
-    std::int64_t frame_count = 0;      ///< What the header promises or implies; 0 if unknown.
-    double duration_ms = 0;            ///< 0 if unknown.
-    std::vector<gfx::Box> start_boxes; ///< The scene's objects in frame 0; empty for other sources.
+    double pixel_aspect = 1;                       ///< A pixel's width over its height, as it should be shown.
+    double fps = 0;                                ///< Nominal, always above 0.
+    std::int64_t frame_count = 0;                  ///< What the header promises or implies; 0 if unknown.
+    double duration_ms = 0;                        ///< 0 if unknown.
+    std::vector<gfx::Box> start_boxes;             ///< The scene's objects in frame 0; empty for other sources.
+    gfx::YuvMatrix matrix = gfx::YuvMatrix::bt709; ///< That in which its frames are written most cheaply.
 };
 
 /// A sequence of frames, decoded on the calling thread. Reader runs one on a thread of its own.
@@ -34,22 +38,19 @@ public:
     /// Fixed once the source is open.
     const SourceInfo& info() const { return m_info; }
 
-    /// Fills `frame`, reusing its memory. False at the end, or where the data is damaged: see damage().
+    /// Fills `frame`, reusing its memory. False at the end. Damage does not end a source: see damage().
     virtual bool read(Frame& frame) = 0;
 
-    /// Passes over the next frame, more cheaply than read() where that is possible.
-    virtual bool skip() {
-        Frame unused;
-        return read(unused);
-    }
+    /// Passes over the frames before number `index`, and gives the number of the last of them; -1 if there is none.
+    virtual std::int64_t skip_to(std::int64_t index) = 0;
 
     /// The next read gives the frame that is shown at `time_ms`. A camera ignores it.
     virtual void seek(double time_ms) = 0;
 
-    /// Makes a read that is waiting for a camera return false. The one call that another thread may make.
+    /// Makes a read that is waiting for a camera or a pipe return false. The one call that another thread may make.
     virtual void interrupt() {}
 
-    /// "FILE: cause" if the last read stopped short of the end; otherwise empty.
+    /// "FILE: cause" if the reads so far stopped short of the end, or else of the first damage that they went past.
     const std::string& damage() const { return m_damage; }
 
 protected:
@@ -59,9 +60,10 @@ protected:
 
 struct FileDesc {
     bool keep_16_bits = false; ///< RGB or grey data of more than 8 bits comes as 16-bit frames.
+    bool keep_planes = false;  ///< YUV of the usual kinds comes as planes. HDR does so in any case.
 };
 
-/// Opens a video or a still picture. `path` is only ever a file name, never a URL or a pattern.
+/// Opens a video, a picture or a folder of numbered pictures. `path` is only ever a name, never a URL or a pattern.
 /// Throws Error unless at least one frame can be decoded.
 std::unique_ptr<Source> open_file(const std::string& path, const FileDesc& desc = {});
 

@@ -1,11 +1,10 @@
 #include "media/writer.h"
 
-#include "media/detail/ffmpeg.h"
+#include "media/detail/planes.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <filesystem>
 #include <utility>
 
 namespace fn::media {
@@ -32,13 +31,6 @@ void close_file(Owned<AVIOContext> file, const std::string& path) {
     check(avio_close(file.release()), path);
 }
 
-/// One of those that keep each frame's own time.
-const AVOutputFormat* choose_container(const std::string& path) {
-    if (!av_match_ext(path.c_str(), "mp4,m4v,mov,mkv,webm"))
-        throw Error(path + ": a video's name must end in .mp4, .m4v, .mov, .mkv or .webm");
-    return av_guess_format(nullptr, path.c_str(), nullptr);
-}
-
 /// H.264 plays nearly everywhere; a container that cannot hold it gets its own usual codec.
 const AVCodec* choose_encoder(const AVOutputFormat& container) {
     const AVCodec* h264 = avcodec_find_encoder_by_name("libx264");
@@ -57,16 +49,43 @@ void copy_padded(const Frame& frame, AVFrame& padded) {
     }
 }
 
+/// Limited-range 4:2:0 of 8 bits, in BT.601 or BT.709.
+class YuvCanvas final : public Canvas {
+public:
+    YuvCanvas(AVFrame& picture, gfx::YuvMatrix matrix)
+        : Canvas(picture.width, picture.height), m_picture(picture), m_bt601(matrix == gfx::YuvMatrix::bt601) {}
+
+    void blend(int x, int y, Colour colour, int coverage) override {
+        const float red = m_bt601 ? 0.299F : 0.2126F, blue = m_bt601 ? 0.114F : 0.0722F;
+        const float luma = red * colour.r + (1 - red - blue) * colour.g + blue * colour.b;
+        mix(sample(0, x, y), static_cast<int>(16.5F + luma * 219 / 255), coverage);
+        // Four pixels share their chroma. A solid one sets it, so that a thin line keeps its colour.
+        if (coverage < 255 && (x % 2 != 0 || y % 2 != 0)) return;
+        mix(sample(1, x / 2, y / 2), static_cast<int>(128.5F + (colour.b - luma) / (1 - blue) * 112 / 255), coverage);
+        mix(sample(2, x / 2, y / 2), static_cast<int>(128.5F + (colour.r - luma) / (1 - red) * 112 / 255), coverage);
+    }
+
+private:
+    std::uint8_t& sample(int plane, int x, int y) const {
+        return m_picture.data[plane][std::ptrdiff_t{y} * m_picture.linesize[plane] + x];
+    }
+
+    AVFrame& m_picture;
+    bool m_bt601;
+};
+
 } // namespace
 
 struct VideoWriter::State {
     std::string path;
     int width = 0;
     int height = 0;
+    gfx::YuvMatrix matrix = gfx::YuvMatrix::bt709;
     std::int64_t period = 0;
     std::unique_ptr<AVFormatContext, FreeOutput> output;
     Owned<AVIOContext> file;
     Owned<AVCodecContext> codec;
+    Converter converter;
     Owned<SwsContext> scaler;
     Owned<AVFrame> rgba;
     Owned<AVFrame> yuv;
@@ -81,7 +100,7 @@ struct VideoWriter::State {
         codec->width = width + width % 2;
         codec->height = height + height % 2;
         codec->pix_fmt = AV_PIX_FMT_YUV420P;
-        codec->colorspace = AVCOL_SPC_BT709;
+        codec->colorspace = matrix == gfx::YuvMatrix::bt601 ? AVCOL_SPC_SMPTE170M : AVCOL_SPC_BT709;
         codec->color_range = AVCOL_RANGE_MPEG;
         codec->time_base = k_time_base;
         codec->framerate = av_d2q(fps, 60'000);
@@ -98,6 +117,28 @@ struct VideoWriter::State {
             throw Error(path + ": the video cannot be encoded as " + encoder->name + " (" + logged_errors().any + ")");
     }
 
+    bool takes_as_they_are(const Planes& planes) const {
+        const auto [transpose, mirror_x, mirror_y] = planes.orientation;
+        return planes.picture->format == yuv->format && planes.desc.size == glm::ivec2(yuv->width, yuv->height) &&
+               planes.desc.yuv->matrix == matrix && !planes.desc.yuv->full_range && !transpose && !mirror_x &&
+               !mirror_y;
+    }
+
+    /// Fills `yuv`.
+    void draw(Frame& frame, std::span<const Annotation> annotations) {
+        check(av_frame_make_writable(yuv.get()), path);
+        if (frame.planes && takes_as_they_are(*frame.planes)) {
+            check(av_frame_copy(yuv.get(), frame.planes->picture.get()), path);
+            YuvCanvas canvas(*yuv, matrix);
+            annotate(canvas, annotations);
+            return;
+        }
+        converter.to_rgba(frame);
+        annotate(frame, annotations);
+        copy_padded(frame, *rgba);
+        check(sws_scale_frame(scaler.get(), yuv.get(), rgba.get()), path);
+    }
+
     /// A null `picture` drains the encoder.
     void encode(const AVFrame* picture) const {
         check(avcodec_send_frame(codec.get(), picture), path);
@@ -112,17 +153,21 @@ struct VideoWriter::State {
     }
 };
 
-VideoWriter::VideoWriter(const std::string& path, int width, int height, double fps, double pixel_aspect)
+VideoWriter::VideoWriter(const std::string& path, int width, int height, double fps, double pixel_aspect,
+                         gfx::YuvMatrix matrix)
     : m_state(std::make_unique<State>()) {
     State& s = *m_state;
     s.path = path;
     s.width = width;
     s.height = height;
+    s.matrix = matrix == gfx::YuvMatrix::bt601 ? matrix : gfx::YuvMatrix::bt709;
     s.period = std::max(1LL, std::llround(k_time_base.den / fps));
     clear_log();
 
+    require_video_name(path);
     AVFormatContext* output = nullptr;
-    check(avformat_alloc_output_context2(&output, choose_container(path), nullptr, file_url(path).c_str()), path);
+    const AVOutputFormat* container = av_guess_format(nullptr, path.c_str(), nullptr);
+    check(avformat_alloc_output_context2(&output, container, nullptr, file_url(path).c_str()), path);
     s.output.reset(output);
     s.open_codec(fps, pixel_aspect);
 
@@ -155,7 +200,7 @@ VideoWriter::~VideoWriter() {
     }
 }
 
-void VideoWriter::write(const Frame& frame) {
+void VideoWriter::write(Frame frame, std::span<const Annotation> annotations) {
     State& s = *m_state;
     if (!s.file) throw Error(s.path + ": the video is already finished");
     if (frame.width != s.width || frame.height != s.height || frame.bits != 8)
@@ -165,9 +210,7 @@ void VideoWriter::write(const Frame& frame) {
     if (s.last_time != AV_NOPTS_VALUE) s.timestamp += !frame.jump && time > s.last_time ? time - s.last_time : s.period;
     s.last_time = time;
 
-    copy_padded(frame, *s.rgba);
-    check(av_frame_make_writable(s.yuv.get()), s.path);
-    check(sws_scale_frame(s.scaler.get(), s.yuv.get(), s.rgba.get()), s.path);
+    s.draw(frame, annotations);
     s.yuv->pts = s.timestamp;
     s.encode(s.yuv.get());
 }
@@ -207,10 +250,10 @@ void write_png(const std::string& path, const Frame& frame) {
     close_file(std::move(file), path);
 }
 
-void refuse_overwrite(const std::string& output, const std::string& input) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(output, input, missing))
-        throw Error(output + ": this is the input " + input + ", which would be overwritten; choose another name");
+void require_video_name(const std::string& path) {
+    // These keep each frame's own time.
+    if (!av_match_ext(path.c_str(), "mp4,m4v,mov,mkv,webm"))
+        throw Error(path + ": a video's name must end in .mp4, .m4v, .mov, .mkv or .webm");
 }
 
 } // namespace fn::media

@@ -9,7 +9,8 @@ fngfx_configure_target(fngfx-demo-tests)
 target_compile_definitions(fngfx-demo-tests PRIVATE FNGFX_PROGRAM_FOLDER="$<TARGET_FILE_DIR:fngfx>"
                                                     FNGFX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
 target_link_libraries(fngfx-demo-tests PRIVATE fngfx_test_support fngfx_media fngfx_models fngfx_tables
-                                               fngfx_app_state fngfx_embed_renderer PkgConfig::FFMPEG X11::X11)
+                                               fngfx_app_state fngfx_embed_renderer PkgConfig::FFMPEG PkgConfig::PICTURES
+                                               X11::X11)
 set_source_files_properties(clips.cpp PROPERTIES COMPILE_OPTIONS -O2) # loops over pixels
 set_source_files_properties(app/embed_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS FNGFX_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

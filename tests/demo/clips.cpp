@@ -83,6 +83,7 @@ Owned<AVFrame> stored_picture(const media::Frame& frame, const AVCodecContext& c
     const bool full_range = codec.color_range == AVCOL_RANGE_JPEG;
     auto stored = allocate_frame(frame.width, frame.height, codec.pix_fmt);
     stored->color_range = codec.color_range;
+    stored->color_trc = codec.color_trc;
     if (codec.pix_fmt == AV_PIX_FMT_PAL8) {
         store_with_palette(frame, *stored);
     } else if (format.nb_components <= 2 || (format.flags & AV_PIX_FMT_FLAG_RGB) != 0) {
@@ -106,6 +107,7 @@ Owned<AVCodecContext> open_encoder(const ClipDesc& desc, const AVOutputFormat& c
     codec->pix_fmt = av_get_pix_fmt(desc.pixel_format.c_str());
     codec->colorspace = static_cast<AVColorSpace>(av_color_space_from_name(desc.matrix.c_str()));
     codec->color_range = desc.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    codec->color_trc = static_cast<AVColorTransferCharacteristic>(av_color_transfer_from_name(desc.transfer.c_str()));
     codec->time_base = {1, k_clip_fps};
     codec->framerate = {k_clip_fps, 1};
     if ((container.flags & AVFMT_GLOBALHEADER) != 0) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
@@ -145,6 +147,26 @@ media::Frame clip_frame(int index, int width, int height) {
         }
     }
     return frame;
+}
+
+media::Frame stored_under(const media::Frame& upright, const std::array<int, 4>& m) {
+    media::Frame stored = upright;
+    if (m[0] == 0) std::swap(stored.width, stored.height);
+    for (int y = 0; y < stored.height; ++y) {
+        for (int x = 0; x < stored.width; ++x) {
+            const int shown_x = m[0] * x + m[2] * y + (m[0] + m[2] < 0 ? upright.width - 1 : 0);
+            const int shown_y = m[1] * x + m[3] * y + (m[1] + m[3] < 0 ? upright.height - 1 : 0);
+            std::memcpy(&stored.rgba[4 * (y * stored.width + x)],
+                        &upright.rgba[4 * (shown_y * upright.width + shown_x)], 4);
+        }
+    }
+    return stored;
+}
+
+ClipDesc turned(ClipDesc desc, const std::array<int, 4>& matrix) {
+    if (matrix[0] == 0) std::swap(desc.width, desc.height);
+    desc.picture = [matrix](int index) { return stored_under(clip_frame(index), matrix); };
+    return desc;
 }
 
 std::string write_clip(const std::string& path, const ClipDesc& desc) {

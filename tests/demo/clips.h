@@ -26,6 +26,7 @@ struct ClipDesc {
     std::string pixel_format = "yuv420p";
     std::string matrix = "unknown"; ///< "bt709", "bt2020nc", ...
     bool full_range = false;
+    std::string transfer = "unknown"; ///< "arib-std-b67", "smpte2084": only a tag, which changes no sample.
     int width = k_clip_width;
     int height = k_clip_height;
     int first = 0; ///< The number of the first frame shown.
@@ -41,6 +42,22 @@ inline const ClipDesc k_hevc{.encoder = "libx265", .options = "crf=10:preset=ult
 inline const ClipDesc k_vp9{.encoder = "libvpx-vp9", .options = "crf=8:deadline=realtime:cpu-used=8"};
 inline const ClipDesc k_mjpeg{
     .encoder = "mjpeg", .options = "qmin=1:qmax=2", .pixel_format = "yuvj422p", .full_range = true};
+
+/// EXIF's orientations 1 to 8.
+constexpr std::array<std::array<int, 4>, 8> k_orientations{{{1, 0, 0, 1},
+                                                            {-1, 0, 0, 1},
+                                                            {-1, 0, 0, -1},
+                                                            {1, 0, 0, -1},
+                                                            {0, 1, 1, 0},
+                                                            {0, 1, -1, 0},
+                                                            {0, -1, -1, 0},
+                                                            {0, -1, 1, 0}}};
+
+/// The picture that shows as `upright` under the display matrix (a, b, c, d).
+media::Frame stored_under(const media::Frame& upright, const std::array<int, 4>& m);
+
+/// The clip with its frames stored so.
+ClipDesc turned(ClipDesc desc, const std::array<int, 4>& matrix);
 
 /// The container is the one that the extension names. Gives `path` back.
 std::string write_clip(const std::string& path, const ClipDesc& desc = {});

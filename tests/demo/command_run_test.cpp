@@ -67,3 +67,10 @@ TEST_CASE("run refuses with the cause and writes nothing") {
     check_refused(fngfx({"run", relu.model(), "--input", relu.input(0)}), 2, "--out");
     CHECK_FALSE(file_exists(relu.out()));
 }
+
+TEST_CASE("run never overwrites an input, as when one run's output is the next one's") {
+    const Case relu = node_case("relu");
+    const std::string earlier = write_file(relu.scratch / "output_0.pb", file_bytes(relu.input(0)));
+    check_refused(fngfx({"run", relu.model(), "--input", earlier, "--out", relu.scratch.path}), 1, "overwritten");
+    CHECK((file_bytes(earlier) == file_bytes(relu.input(0))));
+}

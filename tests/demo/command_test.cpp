@@ -165,6 +165,19 @@ TEST_CASE("an output never overwrites an input") {
     CHECK((file_bytes(video) == before));
 }
 
+TEST_CASE("an output that cannot be written fails before the work, and the check leaves no file") {
+    const TempDir folder;
+    const auto video = write_clip(folder / "a.mp4");
+    std::filesystem::create_directory(folder / "taken.png");
+    check_refused(fngfx({"track", video, "--screenshot", folder / "absent/a.png"}), 1, "a.png: No such file");
+    check_refused(fngfx({"track", video, "--screenshot", folder / "taken.png"}), 1, "Is a directory");
+    check_refused(fngfx({"track", video, "--model", "yunet", "--out", folder / "absent/a.mp4"}), 1, "a.mp4: No such");
+    check_refused(fngfx({"track", video, "--model", "yunet", "--out", folder / "a.wav"}), 1, "must end in .mp4");
+    check_refused(run_program({program("fngfx-demo"), video, "--screenshot", folder / "absent/a.png"}), 1, "No such");
+    check_refused(fngfx({"track", video, "--box", "500,500,20,20", "--out", folder / "new.mp4"}), 1, "--box");
+    CHECK_FALSE(file_exists(folder / "new.mp4"));
+}
+
 TEST_CASE("a refused run leaves an earlier output as it was") {
     const TempDir folder;
     const auto out = write_file(folder / "out.mp4", "earlier");

@@ -6,6 +6,8 @@
 #include "support/comma_locale.h"
 
 #include <cmath>
+#include <fstream>
+#include <random>
 #include <sstream>
 
 using namespace test;
@@ -181,3 +183,54 @@ TEST_CASE("every sample clip gives its boxes, its warning or its error" * needs_
     }
     CHECK(clips == 20);
 }
+
+TEST_CASE("track warns once of a lost frame and goes on, with its detections still in step") {
+    const TempDir folder;
+    const auto path = write_clip(folder / "a.mov", k_mjpeg);
+    const auto [begin, end] = packet_ranges(path)[7];
+    write_file(path, file_bytes(path).replace(begin, end - begin, end - begin, '\0'));
+    const auto table = write_file(folder / "d.csv", detections_on({5, 12}));
+    const auto run = fngfx({"track", path, "--method", "ncc", "--detections", table, "--delay", "2"});
+    check_follows_patch(track_rows(run), 8, 19);
+    CHECK(run.err.starts_with("warning: " + path + ": damaged after 7 frames"));
+    CHECK(csv_rows(run.err).size() == 1);
+    CHECK(fngfx({"track", path, "--method", "ncc", "--box", "12,20,32,28", "--frames", "6"}).err == "");
+    CHECK_CONTAINS(fngfx({"hist", path, "--frame", "9"}).err, "warning: ");
+}
+
+TEST_CASE("track follows a box through a folder of pictures, and overwrites none of them") {
+    const TempDir folder;
+    for (int i = 0; i < 12; ++i)
+        write_still(folder / (std::to_string(i + 1) + ".jpg"), "mjpeg", "yuvj444p", clip_frame(i));
+    check_follows_patch(track_rows(fngfx({"track", folder.path, "--box", "12,20,32,28", "--method", "ncc"})), 0, 11);
+    const auto last = write_still(folder / "13.png", "png", "rgb24", clip_frame(12));
+    check_refused(fngfx({"track", folder.path, "--screenshot", last}), 1, "overwritten");
+}
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) // these hold on to what is freed
+TEST_CASE("a file ten times as long takes no more memory") {
+    const TempDir folder;
+    // Each frame is 50 KB, in the file too, so that a leak of either would show as 25 MB.
+    const auto noise = [](int index) {
+        media::Frame frame = clip_frame(index);
+        std::minstd_rand random(index + 1);
+        for (std::uint8_t& sample : frame.rgba) sample = random() >> 8;
+        return frame;
+    };
+    const std::string piece = file_bytes(write_clip(
+        folder / "a.h264",
+        {.options = "qp=0:g=10:preset=ultrafast", .pixel_format = "yuv444p", .frames = 50, .picture = noise}));
+    const auto peak_kib = [&](int pieces) {
+        std::ofstream file(folder / "long.h264", std::ios::binary);
+        for (int i = 0; i < pieces; ++i) file << piece;
+        file.close();
+        // A child's peak counts what it had before it became the command, so a small program starts it.
+        const auto run = run_program({"time", "-f", "%M", program("fngfx"), "track", folder / "long.h264", "--box",
+                                      "12,20,32,28", "--method", "ncc", "--out", folder / "out.mkv"});
+        CHECK(track_rows(run).size() == 50 * pieces);
+        return std::stol(run.err);
+    };
+    peak_kib(1); // compiles the shaders
+    CHECK(peak_kib(10) < peak_kib(1) + 12'000);
+}
+#endif

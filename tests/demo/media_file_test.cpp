@@ -3,42 +3,10 @@
 #include "demo/support.h"
 
 #include <cmath>
-#include <cstring>
 
 using namespace test;
 
 namespace {
-
-/// The picture that shows as `upright` under the display matrix (a, b, c, d).
-media::Frame stored_under(const media::Frame& upright, const std::array<int, 4>& m) {
-    media::Frame stored = upright;
-    if (m[0] == 0) std::swap(stored.width, stored.height);
-    for (int y = 0; y < stored.height; ++y) {
-        for (int x = 0; x < stored.width; ++x) {
-            const int shown_x = m[0] * x + m[2] * y + (m[0] + m[2] < 0 ? upright.width - 1 : 0);
-            const int shown_y = m[1] * x + m[3] * y + (m[1] + m[3] < 0 ? upright.height - 1 : 0);
-            std::memcpy(&stored.rgba[4 * (y * stored.width + x)],
-                        &upright.rgba[4 * (shown_y * upright.width + shown_x)], 4);
-        }
-    }
-    return stored;
-}
-
-/// EXIF's orientations 1 to 8.
-constexpr std::array<std::array<int, 4>, 8> k_orientations{{{1, 0, 0, 1},
-                                                            {-1, 0, 0, 1},
-                                                            {-1, 0, 0, -1},
-                                                            {1, 0, 0, -1},
-                                                            {0, 1, 1, 0},
-                                                            {0, 1, -1, 0},
-                                                            {0, -1, -1, 0},
-                                                            {0, -1, 1, 0}}};
-
-ClipDesc turned(ClipDesc desc, const std::array<int, 4>& matrix) {
-    if (matrix[0] == 0) std::swap(desc.width, desc.height);
-    desc.picture = [matrix](int index) { return stored_under(clip_frame(index), matrix); };
-    return desc;
-}
 
 /// 256 columns in which every channel takes every 8-bit level; with 16 bits, the rows fill in the levels between.
 media::Frame ramp(int bits, bool grey, bool alpha) {

@@ -105,6 +105,8 @@ TEST_CASE("a camera's colours are right, and it can be closed while it runs") {
     media::Reader reader(virtual_camera("color=0xC85032:size=64x48:rate=30,format=yuyv422,realtime"));
     media::Frame frame;
     REQUIRE(reader.wait(frame));
+    CHECK(frame.planes != nullptr);
+    media::convert_to_rgba(frame);
     for (int c = 0; c < 3; ++c) CHECK(std::abs(pixel(frame, 30, 20)[c] - std::array{200, 80, 50}[c]) <= 2);
 }
 

@@ -1,6 +1,6 @@
 #include "app/state/app.h"
 
-#include "media/writer.h"
+#include "media/outputs.h"
 
 namespace fn::app {
 

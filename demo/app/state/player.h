@@ -43,7 +43,7 @@ public:
     /// How long the caller may sleep before next() could give a frame; infinite while nothing is to come.
     double seconds_to_next() const;
 
-    /// Why decoding stopped short of the end. Each cause is given once; otherwise it is empty.
+    /// The damage that decoding has met. Each cause is given once; otherwise it is empty.
     std::string take_damage();
     bool has_damage_to_take() const { return m_reader && m_reader->damage() != m_damage; }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/state/job.h"
-#include "media/source.h"
+#include "media/recording.h"
 #include "models/models.h"
 
 #include "gfx/vision/gpu_tracker.h"
@@ -11,19 +11,14 @@ namespace fn::app {
 
 class Recorder {
 public:
-    Recorder() = default;
-    Recorder(const Recorder&) = delete;
-    Recorder& operator=(const Recorder&) = delete;
-    /// Finishes the file.
-    ~Recorder() { stop(); }
-
+    /// Throws if the file cannot be made.
     void start(const std::string& path, const media::SourceInfo& source);
     /// The frames that are waiting are still written.
     void stop();
-    bool recording() const { return m_queue != nullptr; }
+    bool recording() const { return m_recording != nullptr; }
     bool finishing() const { return !recording() && m_job.running(); }
     /// Whether the encoder is so far behind that the next frame should wait.
-    bool full() const;
+    bool full() const { return m_recording && m_recording->full(); }
 
     /// `model` names the tracks' classes.
     void write(const media::Frame& frame, std::span<const gfx::Track> tracks, const models::ModelFile& model);
@@ -31,10 +26,9 @@ public:
     std::optional<std::string> collect();
 
 private:
-    struct Queue;
-
-    std::shared_ptr<Queue> m_queue;
-    Job<std::string> m_job;
+    std::string m_path;
+    std::unique_ptr<media::Recording> m_recording;
+    Job<std::string> m_job; ///< Finishes the file.
 };
 
 } // namespace fn::app

@@ -1,7 +1,8 @@
 #include "app/state/session.h"
 
+#include "media/gpu_frame.h"
+#include "media/outputs.h"
 #include "media/scene.h"
-#include "media/writer.h"
 
 #include <algorithm>
 #include <utility>
@@ -29,7 +30,7 @@ void Session::open_scene(Start start) {
 
 void Session::open_file(const std::string& path, Start start) {
     m_next_start = std::move(start);
-    m_opening.start([path](const std::stop_token&) { return media::open_file(path); });
+    m_opening.start([path](const std::stop_token&) { return media::open_file(path, {.keep_planes = true}); });
 }
 
 void Session::open_camera(const media::CameraDesc& camera, Start start) {
@@ -186,10 +187,7 @@ void Session::submit_next() {
         return;
     }
 
-    timings.measure(Stage::upload, [&] {
-        fit_image(m_next.image, {m_next.frame.width, m_next.frame.height});
-        check(gfx::gpu_image_upload(m_next.image, std::as_bytes(std::span(m_next.frame.rgba))));
-    });
+    timings.measure(Stage::upload, [&] { media::upload_rgb(m_next.frame, m_next.image, m_planes); });
     if (m_next.frame.jump) {
         m_tracking.jump(m_next, scene_boxes(m_next.frame.index));
         detector.discard_runs();

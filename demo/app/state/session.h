@@ -106,6 +106,7 @@ private:
     bool m_awaits_model = false;
 
     Picture m_shown, m_next;
+    gfx::GpuImage m_planes; ///< A frame as it was decoded, on its way to m_next.
     bool m_has_picture = false;
     unsigned m_texture = 0;
     std::int64_t m_frames_shown = 0;

@@ -1,6 +1,9 @@
 #include "media/detail/convert.h"
 
+#include "media/detail/planes.h"
+
 extern "C" {
+#include <libavutil/imgutils.h>
 #include <libavutil/pixdesc.h>
 }
 
@@ -19,12 +22,6 @@ Orientation from_display_matrix(const std::uint8_t* data) {
     std::memcpy(m.data(), data, sizeof m);
     if (std::llabs(m[1]) > std::llabs(m[0])) return {.transpose = true, .mirror_x = m[3] < 0, .mirror_y = m[1] < 0};
     return {.transpose = false, .mirror_x = m[0] < 0, .mirror_y = m[4] < 0};
-}
-
-Orientation from_exif(long tag) {
-    return {.transpose = tag >= 5 && tag <= 8,
-            .mirror_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
-            .mirror_y = tag == 3 || tag == 4 || tag == 7 || tag == 8};
 }
 
 const std::uint8_t* stream_display_matrix(const AVStream& stream) {
@@ -49,14 +46,6 @@ bool has_integer_samples(const AVPixFmtDescriptor& format) {
 
 bool is_grey(const AVPixFmtDescriptor& format) {
     return has_integer_samples(format) && format.nb_components <= 2;
-}
-
-bool is_full_range(const AVFrame& picture) {
-    const AVPixFmtDescriptor& format = describe(picture);
-    const bool yuv = format.nb_components >= 3 && (format.flags & AV_PIX_FMT_FLAG_RGB) == 0;
-    if (!yuv && !is_grey(format)) return true;
-    if (picture.color_range != AVCOL_RANGE_UNSPECIFIED) return picture.color_range == AVCOL_RANGE_JPEG;
-    return !yuv || std::strncmp(format.name, "yuvj", 4) == 0;
 }
 
 /// What each stored value of `depth` bits becomes when white is `white`.
@@ -120,13 +109,27 @@ void copy_upright(const AVFrame& rgba, Orientation orientation, Frame& frame) {
 
 } // namespace
 
+Orientation orientation_from_exif(long tag) {
+    return {.transpose = tag >= 5 && tag <= 8,
+            .mirror_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
+            .mirror_y = tag == 3 || tag == 4 || tag == 7 || tag == 8};
+}
+
 Orientation orientation_of(const AVFrame& picture, const AVStream& stream) {
     if (const AVDictionaryEntry* exif = av_dict_get(picture.metadata, "Orientation", nullptr, 0))
-        return from_exif(std::strtol(exif->value, nullptr, 10));
+        return orientation_from_exif(std::strtol(exif->value, nullptr, 10));
     if (const AVFrameSideData* side = av_frame_get_side_data(&picture, AV_FRAME_DATA_DISPLAYMATRIX))
         return from_display_matrix(side->data);
     if (const std::uint8_t* matrix = stream_display_matrix(stream)) return from_display_matrix(matrix);
     return {};
+}
+
+bool is_full_range(const AVFrame& picture) {
+    const AVPixFmtDescriptor& format = describe(picture);
+    const bool yuv = format.nb_components >= 3 && (format.flags & AV_PIX_FMT_FLAG_RGB) == 0;
+    if (!yuv && !is_grey(format)) return true;
+    if (picture.color_range != AVCOL_RANGE_UNSPECIFIED) return picture.color_range == AVCOL_RANGE_JPEG;
+    return !yuv || std::strncmp(format.name, "yuvj", 4) == 0;
 }
 
 bool is_deep(const AVFrame& picture) {
@@ -139,8 +142,9 @@ bool Converter::convert(const AVFrame& picture, Orientation orientation, Frame& 
     const bool wide = frame.bits == 16;
     const int width = orientation.transpose ? frame.height : frame.width;
     const int height = orientation.transpose ? frame.width : frame.height;
-    if (!m_rgba || m_rgba->width != width || m_rgba->height != height) {
-        m_rgba = allocate_frame(width, height, wide ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA);
+    const AVPixelFormat format = wide ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA;
+    if (!m_rgba || m_rgba->width != width || m_rgba->height != height || m_rgba->format != format) {
+        m_rgba = allocate_frame(width, height, format);
         m_scaler.reset();
     }
 
@@ -155,6 +159,21 @@ bool Converter::convert(const AVFrame& picture, Orientation orientation, Frame& 
     return true;
 }
 
+void Converter::to_rgba(Frame& frame) {
+    if (const auto planes = std::move(frame.planes)) convert(*planes->picture, planes->orientation, frame);
+}
+
+void Converter::fit(Frame& frame, int width, int height, int bits) {
+    if (frame.width == width && frame.height == height && frame.bits == bits) return;
+    to_rgba(frame);
+    const auto picture =
+        allocate_frame(frame.width, frame.height, frame.bits == 16 ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA);
+    const int row_bytes = frame.width * frame.bits / 2;
+    av_image_copy_plane(picture->data[0], picture->linesize[0], frame.rgba.data(), row_bytes, row_bytes, frame.height);
+    frame = {.width = width, .height = height, .bits = bits, .transfer = frame.transfer};
+    convert(*picture, {}, frame);
+}
+
 bool Converter::scale(const AVFrame& picture) {
     const PixelLayout input{picture.width, picture.height, static_cast<AVPixelFormat>(picture.format),
                             picture.colorspace, is_full_range(picture)};
@@ -166,3 +185,7 @@ bool Converter::scale(const AVFrame& picture) {
 }
 
 } // namespace fn::media::detail
+
+void fn::media::convert_to_rgba(Frame& frame) {
+    detail::Converter().to_rgba(frame);
+}

@@ -1,205 +1,232 @@
 #include "media/detail/decoder.h"
 
-#include "media/detail/truncation.h"
-#include "media/frame.h"
+#include "media/detail/png_orientation.h"
+#include "media/source.h"
+
+extern "C" {
+#include <libavutil/imgutils.h>
+}
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
-#include <vector>
+#include <array>
 
 namespace fn::media::detail {
 namespace {
 
-constexpr double k_assumed_fps = 25;
-constexpr std::chrono::seconds k_camera_patience{10};
+/// Past this, packets are not kept for a second try. It is 10 seconds between keyframes at 50 Mbit/s.
+constexpr std::int64_t k_most_kept_bytes = std::int64_t{64} << 20;
 
-/// FFmpeg offers an album's cover as a video stream, and draws a text file as one.
-bool is_video(const AVStream& stream) {
-    const AVCodecID codec = stream.codecpar->codec_id;
-    const bool text = codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN ||
-                      codec == AV_CODEC_ID_IDF;
-    return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && !text &&
-           (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+constexpr const char* k_patched = "a frame could not be decoded in full";
+
+// A packet's number travels with it to its picture.
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+void attach_number(AVCodecContext&, AVPacket& packet, std::int64_t number) {
+    packet.opaque = reinterpret_cast<void*>(static_cast<std::intptr_t>(number));
 }
-
-AVStream* choose_stream(AVFormatContext& input) {
-    const int best = av_find_best_stream(&input, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-    if (best >= 0 && is_video(*input.streams[best])) return input.streams[best];
-    for (unsigned i = 0; i < input.nb_streams; ++i)
-        if (is_video(*input.streams[i])) return input.streams[i];
-    return nullptr;
+std::int64_t number_of(const AVFrame& picture) {
+    return reinterpret_cast<std::intptr_t>(picture.opaque);
 }
+constexpr int k_numbering_flag = AV_CODEC_FLAG_COPY_OPAQUE;
+#else
+void attach_number(AVCodecContext& codec, AVPacket&, std::int64_t number) {
+    codec.reordered_opaque = number;
+}
+std::int64_t number_of(const AVFrame& picture) {
+    return picture.reordered_opaque;
+}
+constexpr int k_numbering_flag = 0;
+#endif
 
-/// Finding a stream's parameters decodes a picture, so the limit on its size must hold here already.
-int find_stream_info(AVFormatContext& input) {
-    std::vector<AVDictionary*> options(input.nb_streams, nullptr);
-    for (AVDictionary*& each : options) av_dict_set_int(&each, "max_pixels", k_max_pixels, 0);
-    const int code = avformat_find_stream_info(&input, options.empty() ? nullptr : options.data());
-    for (AVDictionary*& each : options) av_dict_free(&each);
+/// What a damaged packet leaves undecoded would otherwise show whichever picture last had the memory.
+int get_black_buffer(AVCodecContext* codec, AVFrame* picture, int flags) {
+    const int code = avcodec_default_get_buffer2(codec, picture, flags);
+    if (code < 0) return code;
+    std::array<std::ptrdiff_t, 4> strides{};
+    std::copy_n(picture->linesize, strides.size(), strides.begin());
+    av_image_fill_black(picture->data, strides.data(), static_cast<AVPixelFormat>(picture->format), codec->color_range,
+                        picture->width, picture->height);
     return code;
 }
 
-void refuse_oversize(const AVCodecParameters& video, const std::string& name) {
-    const std::string limit = "; the limit is " + std::to_string(k_max_side) + " pixels a side and " +
-                              std::to_string(k_max_pixels) + " in all";
-    if (video.width > k_max_side || video.height > k_max_side ||
-        std::int64_t{video.width} * video.height > k_max_pixels)
-        throw TooLarge(name + ": the picture is " + std::to_string(video.width) + "x" + std::to_string(video.height) +
-                       limit);
-    // A decoder that refuses a size does not report it in any other way.
-    if (logged_errors().any.starts_with("Picture size")) throw TooLarge(name + ": " + logged_errors().any + limit);
-}
-
-std::string explain(int code) {
-    return logged_errors().any.empty() ? error_text(code) : logged_errors().any;
+bool is_keyframe(const Packet& packet) {
+    return (packet.data->flags & AV_PKT_FLAG_KEY) != 0;
 }
 
 } // namespace
 
-Decoder::Decoder(Owned<AVFormatContext> input, const std::string& name, bool live)
-    : m_input(std::move(input)), m_live(live) {
-    clear_log();
-    // A camera has stated its mode already, and probing it would only hold frames back.
-    const int probed = live ? 0 : find_stream_info(*m_input);
-    m_stream = choose_stream(*m_input);
-    if (!m_stream) throw Error(name + ": the file has no video stream");
-    refuse_oversize(*m_stream->codecpar, name);
-    if (probed < 0) throw Error(name + ": the video cannot be decoded (" + explain(probed) + ")");
-
-    for (unsigned i = 0; i < m_input->nb_streams; ++i)
-        if (m_input->streams[i] != m_stream) m_input->streams[i]->discard = AVDISCARD_ALL;
-    const AVRational average = m_stream->avg_frame_rate;
-    const AVRational rate = average.num > 0 && average.den > 0 ? average : m_stream->r_frame_rate;
-    m_fps = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : k_assumed_fps;
-    open_codec(name);
+Decoder::Decoder(Input input, const std::string& name, Decoding decoding)
+    : m_name(name), m_decoding(decoding), m_packets(std::move(input), name, decoding == Decoding::video) {
+    open_codec(decoding == Decoding::video    ? Threads::frames
+               : decoding == Decoding::camera ? Threads::slices
+                                              : Threads::one);
 }
 
-void Decoder::open_codec(const std::string& name) {
-    const AVCodecID id = m_stream->codecpar->codec_id;
+void Decoder::open_codec(Threads threads) {
+    const AVCodecID id = stream().codecpar->codec_id;
     const AVCodec* codec = avcodec_find_decoder(id);
-    if (!codec) throw Error(name + ": this FFmpeg has no decoder for the video's codec, " + avcodec_get_name(id));
+    if (!codec) throw Error(m_name + ": this FFmpeg has no decoder for the video's codec, " + avcodec_get_name(id));
+    if (threads == Threads::frames && (codec->capabilities & AV_CODEC_CAP_FRAME_THREADS) == 0)
+        threads = Threads::slices;
+    // H.264's slice threads do not say that a picture is damaged.
+    const bool single = threads == Threads::one || (threads == Threads::slices && id == AV_CODEC_ID_H264);
+
     m_codec = own(avcodec_alloc_context3(codec));
-    check(avcodec_parameters_to_context(m_codec.get(), m_stream->codecpar), name);
-    m_codec->pkt_timebase = m_stream->time_base;
+    check(avcodec_parameters_to_context(m_codec.get(), stream().codecpar), m_name);
+    m_codec->pkt_timebase = stream().time_base;
     m_codec->max_pixels = k_max_pixels;
-    // Threads that work on several frames at once lose track of which one was damaged; H.264's slice threads too.
-    m_codec->thread_type = FF_THREAD_SLICE;
-    m_codec->thread_count = id == AV_CODEC_ID_H264 ? 1 : 0;
+    m_codec->flags |= k_numbering_flag;
+    m_codec->thread_type = threads == Threads::frames ? FF_THREAD_FRAME : FF_THREAD_SLICE;
+    m_codec->thread_count = single ? 1 : 0;
+    if (threads == Threads::one && m_decoding == Decoding::video) m_codec->get_buffer2 = get_black_buffer;
     // These two otherwise return a half-decoded picture as a good one.
     if (id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_MJPEG) m_codec->err_recognition |= AV_EF_EXPLODE;
-    check(avcodec_open2(m_codec.get(), codec, nullptr), name);
+    m_watch.watch(*m_codec);
+    check(avcodec_open2(m_codec.get(), codec, nullptr), m_name);
+    m_threads = threads;
+}
+
+/// Decodes the kept packets again with a new codec. Pictures that were given are not given twice.
+void Decoder::restart(Threads threads) {
+    open_codec(threads);
+    m_run.next_packet = m_packets.first_kept();
+    m_run.draining = false;
+    m_run.cut.clear();
+    for (std::int64_t number = m_run.next_packet; Packet* packet = m_packets.kept(number); ++number)
+        packet->repeat = packet->shown;
+}
+
+bool Decoder::retry_on_one_thread() {
+    if (m_threads != Threads::frames || !m_run.can_retry) return false;
+    restart(Threads::one);
+    return true;
 }
 
 const AVFrame* Decoder::next() {
-    while (!m_run.ended && !m_interrupted) {
+    while (!m_run.ended) {
         clear_log();
         const int code = avcodec_receive_frame(m_codec.get(), m_picture.get());
-        if (code == AVERROR(EAGAIN) && !m_run.draining) {
-            feed();
-        } else if (code < 0) {
-            m_run.ended = m_run.draining;
-            if (code != AVERROR_EOF) fail(explain(code), AV_NOPTS_VALUE);
-        } else if (follows_damage(*m_picture)) {
-            m_run.ended = true;
-        } else if (m_picture->decode_error_flags != 0 || (m_picture->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
-            if (m_live || !m_run.has_picture) continue;
-            if (m_damage.empty()) m_damage = "a frame could not be decoded in full";
+        if (m_watch.take_patched() && fail(k_patched)) continue;
+        if (code >= 0) {
+            if (accept(*m_picture)) return m_picture.get();
+        } else if (code != AVERROR(EAGAIN) && code != AVERROR_EOF) {
+            fail(explain(code));
+        } else if (m_run.draining || code == AVERROR_EOF) {
             m_run.ended = true;
         } else {
-            m_run.has_picture = true;
-            m_run.last_shown = m_picture->best_effort_timestamp;
-            return m_picture.get();
+            feed();
         }
     }
     return nullptr;
 }
 
-/// Sends the decoder one packet, or the end.
+/// Sends the codec one packet, or the end.
 void Decoder::feed() {
-    if (const int read = m_run.packets.empty() ? read_packet() : 0; read < 0) {
-        drain(end_of_input_damage(read));
+    const std::int64_t number = m_run.next_packet;
+    if (m_threads == Threads::slices) m_packets.forget_before(number);
+    if (m_packets.kept_bytes() > k_most_kept_bytes) {
+        m_packets.forget_before(number);
+        m_run.can_retry = false;
+    }
+    Packet* packet = m_packets.read(number);
+    if (!packet) {
+        // Time stamps then decide which of the last pictures are given, and only one thread has none waiting.
+        if (m_packets.end_fault().empty() || !retry_on_one_thread()) drain(m_packets.end_fault());
         return;
     }
-    const bool transport = (m_input->iformat->flags & AVFMT_TS_DISCONT) != 0;
-    const bool corrupt = (m_run.packets.front()->flags & AV_PKT_FLAG_CORRUPT) != 0 && !(transport && is_at_joint());
-    const Owned<AVPacket> packet = std::move(m_run.packets.front());
-    m_run.packets.pop_front();
+    if (stream().codecpar->codec_id == AV_CODEC_ID_PNG && number == 0)
+        m_png_orientation = detail::png_orientation({packet->data->data, static_cast<std::size_t>(packet->data->size)});
 
+    ++m_run.next_packet;
     const bool started = m_run.has_keyframe;
-    m_run.has_keyframe = started || (packet->flags & AV_PKT_FLAG_KEY) != 0;
-    if (corrupt)
-        fail(transport ? "part of the stream is missing" : "the file is truncated", packet->pts);
-    else if (started && !transport && !logged_errors().demuxer.empty())
-        fail(logged_errors().demuxer, AV_NOPTS_VALUE);
-    else if (const int sent = avcodec_send_packet(m_codec.get(), packet.get()); sent < 0)
-        fail(explain(sent), packet->pts);
+    m_run.has_keyframe = started || is_keyframe(*packet);
+    const std::string fault = m_packets.fault(number);
+    if (!fault.empty() && (started || fault != packet->skipped) && (fail(fault) || m_run.draining)) return;
+
+    clear_log();
+    attach_number(*m_codec, *packet->data, number);
+    if (const int sent = avcodec_send_packet(m_codec.get(), packet->data.get()); sent < 0) fail(explain(sent));
 }
 
-/// A transport stream also marks the joint between two recordings as corrupt. There, a keyframe follows at once.
-bool Decoder::is_at_joint() {
-    constexpr std::size_t k_reach = 3;
-    while (m_run.packets.size() < k_reach && read_packet() >= 0) continue;
-    const auto is_key = [](const Owned<AVPacket>& packet) { return (packet->flags & AV_PKT_FLAG_KEY) != 0; };
-    return std::any_of(m_run.packets.begin(), m_run.packets.end(), is_key);
-}
-
-/// Queues the video's next packet, or gives FFmpeg's error.
-int Decoder::read_packet() {
-    const auto deadline = std::chrono::steady_clock::now() + k_camera_patience;
-    while (!m_interrupted) {
-        auto packet = own(av_packet_alloc());
-        const int code = av_read_frame(m_input.get(), packet.get());
-        if (code == AVERROR(EAGAIN) && std::chrono::steady_clock::now() < deadline) {
-            std::this_thread::sleep_for(std::chrono::milliseconds(1));
-        } else if (code < 0) {
-            return code;
-        } else if (packet->stream_index == m_stream->index) {
-            m_run.bytes_used = packet->pos + packet->size;
-            m_run.packets.push_back(std::move(packet));
-            return 0;
-        }
-    }
-    return AVERROR_EOF;
-}
-
-std::string Decoder::end_of_input_damage(int code) const {
-    if (m_interrupted) return {};
-    if (!logged_errors().demuxer.empty()) return "the file is truncated or corrupt: " + logged_errors().demuxer;
-    if (code == AVERROR(EAGAIN)) return "the camera sends no frames";
-    if (code != AVERROR_EOF) return error_text(code);
-
-    return is_cut_short(*m_input, *m_stream, m_run.bytes_used) ? "the file is truncated" : "";
-}
-
-/// Ends the input here, but lets the decoder give up the whole pictures that it holds.
-void Decoder::drain(const std::string& damage) {
-    m_damage = damage;
+/// Ends the input here, but lets the codec give up the whole pictures that it holds.
+void Decoder::drain(const std::string& cause) {
+    m_run.cut = cause;
     m_run.draining = true;
     avcodec_send_packet(m_codec.get(), nullptr);
 }
 
-void Decoder::fail(const std::string& cause, std::int64_t timestamp) {
+/// For a fault in the last packet that was fed. Says whether the codec was restarted.
+bool Decoder::fail(const std::string& cause) {
+    refuse_logged_oversize(m_name);
     // A recording may begin in the middle of a group of pictures, and a seek may land there.
-    if (m_live || m_run.draining || !(m_run.has_keyframe || m_run.has_picture)) return;
-    m_run.first_damaged = timestamp;
-    drain(cause);
+    if (m_decoding == Decoding::camera || !(m_run.has_keyframe || m_run.has_picture)) return false;
+    if (retry_on_one_thread()) return true;
+    const Packet* packet = m_packets.kept(m_run.next_packet - 1);
+    if (!m_run.cut.empty() || (packet && packet->repeat)) return false;
+
+    if (packet && !m_run.draining && !m_packets.read(m_run.next_packet)) {
+        m_run.first_cut = packet->data->pts;
+        drain(m_packets.end_fault().empty() ? cause : m_packets.end_fault());
+    } else if (m_run.damage.empty()) {
+        m_run.damage = cause;
+    }
+    return false;
 }
 
-/// Pictures are stored out of order, so one from after the damage may be whole. It would leave a gap.
-bool Decoder::follows_damage(const AVFrame& picture) const {
+/// Whether the picture is to be given.
+bool Decoder::accept(AVFrame& picture) {
+    const std::int64_t number = number_of(picture);
+    Packet* packet = m_packets.kept(number);
+    if (packet && packet->repeat) return false;
+
+    const bool sound = picture.decode_error_flags == 0 && (picture.flags & AV_FRAME_FLAG_CORRUPT) == 0;
+    if (!sound && (m_decoding == Decoding::camera || !m_run.has_keyframe || fail(k_patched))) return false;
+    if (!m_run.cut.empty() && (!sound || follows_cut(picture))) {
+        m_run.ended = true;
+        return false;
+    }
+
+    if (packet) packet->shown = true;
+    // FFmpeg's best guess at a time is upset by damage. The file's own is not, if the two have agreed so far.
+    if (m_run.damage.empty())
+        m_run.trusts_pts = m_run.trusts_pts && picture.pts == picture.best_effort_timestamp;
+    else if (m_run.trusts_pts && picture.pts != AV_NOPTS_VALUE)
+        picture.best_effort_timestamp = picture.pts;
+    if (is_overtaken(picture)) return false;
+    m_run.has_picture = true;
+    m_run.last_shown = picture.best_effort_timestamp;
+    // Pictures that are stored after a keyframe and refer to older ones are shown before it, so have been given.
+    if (packet && sound && is_keyframe(*packet) && picture.pict_type == AV_PICTURE_TYPE_I) {
+        m_packets.forget_before(number);
+        m_run.can_retry = true;
+        const bool was_retried = m_threads == Threads::one && m_decoding == Decoding::video;
+        if (was_retried && !m_run.draining) restart(Threads::frames);
+    }
+    return true;
+}
+
+/// Pictures are stored out of order, so one from after the cut may be whole. It would leave a gap.
+bool Decoder::follows_cut(const AVFrame& picture) const {
     const std::int64_t shown = picture.best_effort_timestamp;
-    if (m_damage.empty() || shown == AV_NOPTS_VALUE) return false;
-    if (m_run.first_damaged != AV_NOPTS_VALUE) return shown >= m_run.first_damaged;
+    if (shown == AV_NOPTS_VALUE) return false;
+    if (m_run.first_cut != AV_NOPTS_VALUE) return shown >= m_run.first_cut;
     if (m_run.last_shown == AV_NOPTS_VALUE) return false;
-    return (static_cast<double>(shown) - m_run.last_shown) * av_q2d(m_stream->time_base) * m_fps > 1.5;
+    return (static_cast<double>(shown) - m_run.last_shown) * av_q2d(stream().time_base) * fps() > 1.5;
+}
+
+/// Damage can make a codec give pictures out of order. A longer step back is a clock that starts anew.
+bool Decoder::is_overtaken(const AVFrame& picture) const {
+    constexpr double k_most_reordered = 16; // frames, in H.264 and HEVC
+    const std::int64_t shown = picture.best_effort_timestamp;
+    if (m_run.damage.empty() || m_threads != Threads::one || shown == AV_NOPTS_VALUE) return false;
+    const double behind = (m_run.last_shown - static_cast<double>(shown)) * av_q2d(stream().time_base) * fps();
+    return behind >= 0 && behind <= k_most_reordered;
 }
 
 bool Decoder::seek(std::int64_t timestamp) {
-    if (av_seek_frame(m_input.get(), m_stream->index, timestamp, AVSEEK_FLAG_BACKWARD) < 0) return false;
+    if (!m_packets.seek(timestamp)) return false;
     avcodec_flush_buffers(m_codec.get());
+    m_watch.take_patched();
     m_run = {};
-    m_damage.clear();
     return true;
 }
 

@@ -9,6 +9,7 @@ extern "C" {
 #include <array>
 #include <cstdio>
 #include <mutex>
+#include <string_view>
 
 namespace fn::media::detail {
 namespace {
@@ -16,6 +17,10 @@ namespace {
 thread_local LoggedErrors t_errors;
 
 void record_log(void* sender, int level, const char* format, va_list arguments) {
+    const AVClass* sender_class = sender ? *static_cast<const AVClass**>(sender) : nullptr;
+    if (sender_class == avcodec_get_class() && std::string_view(format).starts_with("concealing"))
+        if (void* patched = static_cast<AVCodecContext*>(sender)->opaque)
+            *static_cast<std::atomic<bool>*>(patched) = true;
     if (level > AV_LOG_ERROR) return;
     std::array<char, 256> line{};
     std::vsnprintf(line.data(), line.size(), format, arguments);
@@ -23,8 +28,7 @@ void record_log(void* sender, int level, const char* format, va_list arguments) 
     text.erase(text.find_last_not_of(".\n ") + 1);
 
     if (t_errors.any.empty()) t_errors.any = text;
-    const bool from_demuxer = sender && *static_cast<const AVClass**>(sender) == avformat_get_class();
-    if (from_demuxer && t_errors.demuxer.empty()) t_errors.demuxer = text;
+    if (sender_class == avformat_get_class() && t_errors.demuxer.empty()) t_errors.demuxer = text;
 }
 
 } // namespace
@@ -45,8 +49,29 @@ std::string error_text(int code) {
     return text.data();
 }
 
+std::string explain(int code) {
+    return t_errors.any.empty() ? error_text(code) : t_errors.any;
+}
+
+void refuse_logged_oversize(const std::string& name) {
+    if (t_errors.any.starts_with("Picture size")) throw TooLarge(name + ": " + t_errors.any);
+}
+
+void CodecWatch::watch(AVCodecContext& codec) {
+    codec.opaque = &m_patched;
+    m_patched = false;
+}
+
 void check(int code, const std::string& name) {
     if (code < 0) throw Error(name + ": " + error_text(code));
+}
+
+void read_rest(AVIOContext& file, const std::string& name, const std::function<void(std::string_view)>& take) {
+    std::array<unsigned char, 1 << 14> piece{};
+    for (int count = 0; (count = avio_read(&file, piece.data(), piece.size())) != AVERROR_EOF;) {
+        check(count, name);
+        take({reinterpret_cast<const char*>(piece.data()), static_cast<std::size_t>(count)});
+    }
 }
 
 Owned<AVFrame> allocate_frame(int width, int height, AVPixelFormat format) {

@@ -7,6 +7,8 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
+#include <atomic>
+#include <functional>
 #include <memory>
 #include <new>
 #include <string>
@@ -53,7 +55,25 @@ struct LoggedErrors {
 void clear_log();
 const LoggedErrors& logged_errors();
 
+/// H.264 patches a damaged picture up and calls that success. Only its log, on one of its own threads, tells in time.
+class CodecWatch {
+public:
+    /// Before the codec is opened. The watch must outlive it.
+    void watch(AVCodecContext& codec);
+    /// Whether a picture was patched up since the last call.
+    bool take_patched() { return m_patched.exchange(false); }
+
+private:
+    std::atomic<bool> m_patched = false;
+};
+
 std::string error_text(int code);
+
+/// The first error that was logged, or else the code's text.
+std::string explain(int code);
+
+/// Throws TooLarge if a decoder has logged that it refuses a picture's size, which it reports in no other way.
+void refuse_logged_oversize(const std::string& name);
 
 /// Throws Error("NAME: cause") if `code` is one of FFmpeg's errors.
 void check(int code, const std::string& name);
@@ -62,6 +82,9 @@ void check(int code, const std::string& name);
 inline std::string file_url(const std::string& path) {
     return "file:" + path;
 }
+
+/// Hands the rest of a file to `take`, piece by piece. Throws Error, which begins with `name`.
+void read_rest(AVIOContext& file, const std::string& name, const std::function<void(std::string_view)>& take);
 
 /// A frame with memory of its own, aligned as FFmpeg's vector code needs it.
 Owned<AVFrame> allocate_frame(int width, int height, AVPixelFormat format);

@@ -10,11 +10,11 @@ namespace fn::media::detail {
 class StreamSource : public Source {
 public:
     bool read(Frame& frame) override;
-    bool skip() override;
+    std::int64_t skip_to(std::int64_t index) override;
 
 protected:
     /// Decodes the first picture and fills the size, rate and format of `m_info`, whose name is set. Throws Error.
-    void start(std::unique_ptr<Decoder> decoder, bool keep_16_bits);
+    void start(std::unique_ptr<Decoder> decoder, const FileDesc& desc);
 
     /// Decodes the next picture into `m_pending` unless one is waiting. False at the end.
     bool peek();
@@ -29,13 +29,16 @@ protected:
         std::int64_t index = -1; ///< Of the last picture decoded; -1 before the first.
         double time_ms = 0;
         double origin_ms = 0; ///< What the stream's clock shows at time 0.
+        bool steady = true;   ///< The frames have come at the nominal rate.
     } m_position;
 
 private:
     void advance(const AVFrame& picture);
+    Orientation orientation(const AVFrame& picture) const;
 
     Converter m_converter;
     int m_bits = 8;
+    bool m_keep_planes = false;
 };
 
 } // namespace fn::media::detail

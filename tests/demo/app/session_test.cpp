@@ -80,9 +80,11 @@ TEST_CASE("session: a video plays at its own pace, with every frame, and never w
     CHECK_CONTAINS(all_messages(session), "Saved 12 frames");
     const std::vector<media::Frame> recorded = read_all(*media::open_file(folder / "out.mp4"));
     REQUIRE(recorded.size() == 12);
-    media::Frame expected = session.frame();
-    media::annotate_tracks(expected, session.tracking().tracks());
-    CHECK(frame_difference(recorded.back(), expected) < frame_difference(recorded.back(), session.frame()));
+    media::Frame plain = session.frame();
+    media::convert_to_rgba(plain);
+    media::Frame expected = plain;
+    media::annotate(expected, media::track_annotations(session.tracking().tracks()));
+    CHECK(frame_difference(recorded.back(), expected) < frame_difference(recorded.back(), plain));
 
     session.player.set_loop(true);
     session.player.set_playing(true);

@@ -1,0 +1,33 @@
+#include "media/outputs.h"
+
+#include "media/detail/folder.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+namespace fn::media {
+
+void refuse_overwrite(const std::string& output, const std::string& input) {
+    std::error_code missing;
+    if (!std::filesystem::exists(output, missing)) return;
+    const bool folder = std::filesystem::is_directory(input, missing);
+    for (const std::string& file : folder ? detail::numbered_pictures(input) : std::vector{input})
+        if (std::filesystem::equivalent(output, file, missing))
+            throw Error(output + ": this is the input " + file + ", which would be overwritten; choose another name");
+}
+
+void require_writable(const std::string& output) {
+    std::error_code unused;
+    const auto before = std::filesystem::status(output, unused);
+    if (std::filesystem::is_fifo(before)) return; // its reader would take the closing for the end
+    const int file = open(output.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    if (file < 0) throw Error(output + ": " + std::generic_category().message(errno));
+    close(file);
+    if (before.type() == std::filesystem::file_type::not_found) // the file that was made, and not a link to it
+        std::filesystem::remove(std::filesystem::canonical(output, unused), unused);
+}
+
+} // namespace fn::media
