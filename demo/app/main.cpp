@@ -26,7 +26,9 @@ constexpr double k_screenshot_poll_seconds = 0.005;
 volatile std::sig_atomic_t g_stop_signal = 0;
 
 void open_first_source(App& app, const Options& options) {
-    Start start{.boxes = options.boxes, .model = options.model, .paused = options.paused};
+    Start start{
+        .boxes = options.boxes, .model = options.model, .paused = options.paused, .points_model = options.points_model};
+    app.session.landmarks.layout = options.point_layout;
     if (options.frames) start.frame_limit = *options.frames;
     if (options.every) app.session.detector.interval = *options.every;
     if (options.camera)

@@ -26,7 +26,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     Options options;
     std::optional<int> camera;
     std::vector<std::string> boxes;
-    std::string mode, method, size;
+    std::string mode, method, size, points_as;
 
     CLI::App app("Tracked boxes, histograms and a CNN at work, in a window. F1 there lists the keys.", "fngfx-demo");
     app.set_version_flag("--version", "fngfx " FNGFX_VERSION);
@@ -45,6 +45,12 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     app.add_option("--model", options.model, "A detector: an ONNX file, or a name that 'fngfx models' lists")
         ->type_name("FILE");
     cli::add_number(app, "--every", options.every, 1, INT_MAX, "Run the detector on every Nth frame (default: 5)");
+    app.add_option("--points", options.points_model, "A network that finds points on each track: a file, or face-mesh")
+        ->type_name("FILE");
+    app.add_option("--points-as", points_as,
+                   "Its points are xyz (default) or xy in its input's pixels, or uv from 0 to 1")
+        ->check(CLI::IsMember({"xyz", "xy", "uv"}))
+        ->type_name("");
     auto* paused = app.add_flag("--paused", options.paused, "Wait at the first frame");
     app.add_option("--size", size, "Of the window")->type_name("WxH");
     cli::add_number(app, "--frames", options.frames, 1, INT_MAX, "Exit after N frames, and print their rate")
@@ -60,6 +66,8 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
         if (camera) options.camera = {.device = media::camera_device(*camera)};
         if (options.camera && !mode.empty()) options.camera->mode = media::camera_mode_parse(mode);
         if (method == "ncc") options.method = gfx::TrackerMethod::ncc;
+        if (points_as == "xy") options.point_layout = PointLayout::xy;
+        if (points_as == "uv") options.point_layout = PointLayout::uv;
         if (!size.empty()) options.size = parse_size(size);
         if (!options.screenshot.empty() && !options.frames) options.frames = k_screenshot_frames;
         return options;

@@ -1,6 +1,7 @@
 // The command line of fngfx-demo.
 #pragma once
 
+#include "app/state/landmarks.h"
 #include "gfx/vision/gpu_tracker.h"
 #include "media/camera.h"
 
@@ -15,6 +16,8 @@ struct Options {
     gfx::TrackerMethod method = gfx::TrackerMethod::dcf;
     std::string model;
     std::optional<int> every;
+    std::string points_model;
+    PointLayout point_layout = PointLayout::xyz;
     bool paused = false;
     std::optional<glm::ivec2> size;
     std::optional<int> frames;

@@ -39,9 +39,10 @@ std::vector<std::vector<std::string>> rows_of(std::span<const unsigned char> ass
 }
 
 std::vector<NamedModel> parse_list() {
-    std::map<std::string, std::vector<std::string>> label_sets;
+    std::map<std::string, std::vector<std::string>> label_sets{{"", {}}};
     for (const auto& row : rows_of(labels_csv())) label_sets[row.at(0)].assign(row.begin() + 1, row.end());
 
+    const std::map<std::string, Use> uses{{"detector", Use::detector}, {"points", Use::points}};
     std::vector<NamedModel> list;
     const auto rows = rows_of(models_csv());
     for (const auto& row : std::span(rows).subspan(1))
@@ -51,7 +52,8 @@ std::vector<NamedModel> parse_list() {
                         .licence = row.at(2),
                         .sha256 = row.at(5),
                         .bytes = std::stoll(row.at(4)),
-                        .labels = label_sets.at(row.at(3))});
+                        .labels = label_sets.at(row.at(3)),
+                        .use = uses.at(row.at(7))});
     return list;
 }
 

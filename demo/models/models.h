@@ -7,6 +7,8 @@
 
 namespace fn::models {
 
+enum class Use { detector, points };
+
 /// One row of assets/models.csv, which is embedded in the programs.
 struct NamedModel {
     std::string name; ///< "yolox-nano"
@@ -16,6 +18,7 @@ struct NamedModel {
     std::string sha256; ///< Lower-case hexadecimal.
     std::int64_t bytes = 0;
     std::vector<std::string> labels; ///< By class number.
+    Use use = Use::detector;
 };
 
 /// Called now and then during a download with the bytes so far and in all. Returning false cancels it.

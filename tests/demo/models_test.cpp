@@ -92,13 +92,15 @@ struct EmptyCache {
 } // namespace
 
 TEST_CASE("the list gives each model's source, licence, hash and labels") {
-    REQUIRE(models::model_list().size() == 4);
+    REQUIRE(models::model_list().size() == 5);
     for (const models::NamedModel& model : models::model_list()) {
         CHECK(model.url.starts_with("https://"));
         CHECK(model.sha256.size() == 64);
         CHECK_FALSE(model.licence.empty());
         const models::ModelFile file{.labels = model.labels};
-        if (model.labels.size() == 80)
+        if (model.use != models::Use::detector)
+            CHECK(model.labels.empty());
+        else if (model.labels.size() == 80)
             CHECK(file.label(0) + file.label(15) + file.label(41) + file.label(60) == "personcatcupdining table");
         else
             CHECK(file.label(0) + file.label(1) + file.label(-1) == "faceclass 1");

@@ -104,6 +104,24 @@ std::string write_toy_detector(const std::string& folder, const std::string& fam
     return path;
 }
 
+std::string write_toy_points(const std::string& folder) {
+    constexpr int k_side = 24;
+    Toy toy{.model = {.inputs = {{"x", {1, 3, k_side, k_side}}}, .outputs = {}}};
+    const std::string red = toy.add("Relu", {toy.add("Conv", {"x", toy.constant({1, 3, 1, 1}, {1, -2, 0})})});
+    const std::string row = toy.add("Reshape", {red, toy.constant({2}, {1, k_side * k_side}, ElementType::int64)});
+    std::vector<double> places;
+    for (int y = 0; y < k_side; ++y)
+        for (int x = 0; x < k_side; ++x) places.insert(places.end(), {x + 0.5, y + 0.5, 1});
+    const std::string moments = toy.add("MatMul", {row, toy.constant({k_side * k_side, 3}, places)});
+    const std::string mass = toy.add("Add", {toy.add("ReduceSum", {row}), toy.constant({1}, {1e-6})});
+    toy.model.outputs = {
+        toy.add("Concat", {toy.constant({1, 3}, {k_side / 2.0, k_side / 2.0, 0}), toy.add("Div", {moments, mass})},
+                {{"axis", 0}})};
+    std::string path = folder + "/points.onnx";
+    write_file(path, toy.model.bytes());
+    return path;
+}
+
 fn::gfx::Detection toy_detection(const std::string& family) {
     const float height = family == "YuNet" || family == "YOLOX" ? 32 : 24; // The others stretch the picture.
     return {{64, height, 32, height}, k_toy_score, family == "FastestDet" || family == "YOLOX" ? 1 : 0};

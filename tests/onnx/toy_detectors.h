@@ -23,4 +23,8 @@ std::string write_toy_detector(const std::string& folder, const std::string& fam
 /// What it finds in a picture of 192x96 that has the colour in this box and nowhere else.
 fn::gfx::Detection toy_detection(const std::string& family);
 
+/// Writes a model that finds points in a crop of 24x24, with a batch of 1 built in, and gives its path. Of its two
+/// points (x, y, z), the first is the crop's centre and the second the middle of what is red in it.
+std::string write_toy_points(const std::string& folder);
+
 } // namespace test

@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace fn::app {
 namespace {
@@ -31,6 +32,19 @@ void draw_trail(const App& app, const gfx::Track& track) {
         const float opacity = 1 - 0.85F * static_cast<float>(i - 1) / static_cast<float>(points.size());
         ImGui::GetWindowDrawList()->AddLine(im(points[i - 1]), im(points[i]),
                                             colour::faded(colour::of_track(track.id), opacity), px(2));
+    }
+}
+
+void draw_points(const App& app, const gfx::Track& track, const Area& visible) {
+    const std::span<const glm::vec4> points = app.session.landmarks.of(track.id);
+    if (points.empty()) return;
+    // Many points on a small box are drawn small, so that they do not hide what they lie on.
+    const float apart = app.viewport.scale() * std::sqrt(track.box.w * track.box.h / static_cast<float>(points.size()));
+    const float side = std::round(std::clamp(apart / 4, 1.0F, px(4)));
+    for (const glm::vec2 point : points) {
+        const glm::vec2 corner = glm::round(app.viewport.to_window(point) - side / 2);
+        const Area dot{corner, corner + side};
+        if (overlap(dot, visible)) fill(dot, colour::of_track(track.id));
     }
 }
 
@@ -97,6 +111,7 @@ void draw_boxes(const App& app, const Area& visible, bool roomy) {
     std::vector<const gfx::Track*> order; // the selected track first
     for (const gfx::Track& track : app.session.tracking().tracks()) {
         if (app.show_trails) draw_trail(app, track);
+        draw_points(app, track, visible);
         if (overlap(on_screen(app.viewport, track.box), visible))
             order.insert(&track == app.session.selected() ? order.begin() : order.end(), &track);
     }

@@ -1,38 +1,11 @@
 // The choice of a model, its threshold and its interval.
+#include "app/panels/model_menu.h"
 #include "app/panels/panels.h"
-
-#include "tables/rows.h"
 
 namespace fn::app {
 namespace {
 
 constexpr int k_longest_interval = 30;
-
-void model_menu(App& app, float width) {
-    Session& session = app.session;
-    const std::string in_use = session.detector.model();
-    if (!begin_combo("##model", in_use.empty() ? "No model" : file_name(in_use), width)) return;
-    if (ImGui::Selectable("No model", in_use.empty())) session.unload_model();
-    for (const models::NamedModel& model : models::model_list()) {
-        ImGui::PushID(model.name.c_str());
-        if (list_row(model.name, model.name == in_use)) session.load_model(model.name);
-        hint(model.description + "\n" + model.licence + ", " + tables::fixed(model.bytes / 1e6, 1) +
-             " MB, downloaded at first use");
-        ImGui::PopID();
-    }
-    if (ImGui::Selectable("From a file…")) app.choose_file(FilePurpose::open_model);
-    ImGui::EndCombo();
-}
-
-void load_progress(Detector& detector) {
-    const float done = detector.download_progress();
-    if (detector.phase() == Detector::Phase::compiling) return label("Compiling the model's shaders…", colour::dim);
-    label(done < 0 ? "Reading the model…" : "Downloading the model…", colour::dim);
-    const float width = ImGui::GetContentRegionAvail().x - button_width("Cancel") - ImGui::GetStyle().ItemSpacing.x;
-    ImGui::ProgressBar(done < 0 ? 0 : done, {width, 0}, done < 0 ? "" : nullptr);
-    ImGui::SameLine();
-    if (ImGui::Button("Cancel")) detector.cancel_load();
-}
 
 void begin_setting(std::string_view name) {
     ImGui::AlignTextToFramePadding();
@@ -47,8 +20,9 @@ void draw_detector(App& app) {
     Detector& detector = app.session.detector;
     heading("Detector");
     ImGui::SameLine(px(92));
-    model_menu(app, ImGui::GetContentRegionAvail().x);
-    if (detector.busy()) return load_progress(detector);
+    if (const auto picked = model_menu(app, models::Use::detector, detector.model(), FilePurpose::open_model))
+        picked->empty() ? app.session.unload_model() : app.session.load_model(*picked);
+    if (detector.busy()) return draw_load_progress(detector.loader);
 
     ImGui::BeginDisabled(!detector.ready());
     const gfx::DetectorInfo& info = detector.info();

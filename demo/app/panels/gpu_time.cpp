@@ -12,7 +12,10 @@ namespace {
 
 constexpr std::array<ImU32, k_stage_names.size()> k_stage_colours{
     IM_COL32(132, 142, 160, 255), IM_COL32(92, 172, 255, 255),  IM_COL32(248, 160, 80, 255),
-    IM_COL32(104, 208, 140, 255), IM_COL32(240, 220, 100, 255), IM_COL32(200, 130, 240, 255)};
+    IM_COL32(240, 110, 130, 255), IM_COL32(104, 208, 140, 255), IM_COL32(240, 220, 100, 255),
+    IM_COL32(200, 130, 240, 255)};
+
+constexpr int k_legend_rows = (k_stage_names.size() + 1) / 2;
 
 float total_of(const StageTimes& times) {
     return std::accumulate(times.begin(), times.end(), 0.0F);
@@ -81,7 +84,7 @@ void draw_gpu_time(App& app) {
 
     Area area = remaining_area();
     const float line = ImGui::GetTextLineHeight() + px(2);
-    const Area legend = area.cut_bottom(3 * line, px(6));
+    const Area legend = area.cut_bottom(k_legend_rows * line, px(6));
     const StageTimes* pointed = draw_columns(timings.frames(), area);
     const StageTimes times = pointed ? *pointed : recent_mean(timings.frames());
 
@@ -91,8 +94,9 @@ void draw_gpu_time(App& app) {
     draw_text(title.at(1, 0.5F), summary, colour::text, {1, 0.5F});
 
     for (int stage = 0; stage < std::ssize(times); ++stage) {
-        const int column = stage / 3, row = stage % 3;
-        Area cell{legend.at(column == 0 ? 0 : 0.48F, row / 3.0F), legend.at(column == 0 ? 0.42F : 1, (row + 1) / 3.0F)};
+        const int column = stage / k_legend_rows, row = stage % k_legend_rows;
+        const float rows = k_legend_rows;
+        Area cell{legend.at(column == 0 ? 0 : 0.48F, row / rows), legend.at(column == 0 ? 0.42F : 1, (row + 1) / rows)};
         fill(cell.cut_left(px(8), px(6)).fit({1, 1}), k_stage_colours[stage]);
         draw_text(cell.at(0, 0.5F), k_stage_names[stage], colour::dim, {0, 0.5F});
         draw_text(cell.at(1, 0.5F), times[stage] > 0 ? milliseconds_text(times[stage]) : "–", colour::text, {1, 0.5F});

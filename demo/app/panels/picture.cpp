@@ -49,6 +49,9 @@ void draw_badges(const App& app, const Area& visible) {
     const ImU32 shade = colour::faded(colour::ground, 0.75F);
     const Area inner = visible.inset(px(8));
     if (app.session.recording()) draw_tab(inner.min, "Recording", colour::error, colour::ground, inner);
+    if (const std::uint32_t left_out = app.session.landmarks.left_out(); left_out > 0)
+        draw_tab(inner.at(1, 0), "No room for the points of " + std::to_string(left_out) + " more", shade,
+                 colour::warning, inner);
     if (app.viewport.zoom() > 1)
         draw_tab(inner.max, std::to_string(std::lround(100 * app.viewport.scale())) + "%   F fits the picture", shade,
                  colour::text, inner);

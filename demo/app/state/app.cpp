@@ -15,6 +15,7 @@ void App::accept_file() {
     switch (browser.purpose()) {
     case FilePurpose::open_source: return session.open_file(*path);
     case FilePurpose::open_model: return session.load_model(*path);
+    case FilePurpose::open_points_model: return session.landmarks.load(*path);
     case FilePurpose::save_screenshot: return save_screenshot(*path);
     case FilePurpose::save_tracks: return session.save_tracks(*path);
     case FilePurpose::save_video: return session.start_recording(*path);

@@ -1,35 +1,27 @@
-// The chosen model: fetched and read on another thread, then compiled, then run on keyframes.
+// The chosen detector, which runs on keyframes.
 #pragma once
 
-#include "app/state/job.h"
-#include "models/models.h"
+#include "app/state/model_loader.h"
 
 #include "gfx/nn/gpu_detector.h"
-
-#include <atomic>
 
 namespace fn::app {
 
 class Detector {
 public:
-    enum class Phase { off, loading, compiling, ready };
-
+    ModelLoader loader;
     int interval = 5; ///< Frames from one keyframe to the next.
 
     /// `model` is a path or a listed name. The model in use stays until the new one is ready.
     void load(const std::string& model, glm::ivec2 picture_size);
-    void cancel_load();
     void unload();
     /// Takes the load one step further, and says whether the model in use was replaced. Throws if the load fails.
     bool advance();
 
-    Phase phase() const;
     bool ready() const { return static_cast<bool>(m_detector); }
-    bool busy() const { return m_job.running() || m_loaded; }
-    /// From 0 to 1 during a download; otherwise negative.
-    float download_progress() const { return *m_progress; }
+    bool busy() const { return loader.busy(); }
     /// As given to load(): the model that is on its way, or else the one in use.
-    const std::string& model() const { return busy() ? m_loading_name : m_name; }
+    const std::string& model() const { return busy() ? loader.name() : m_name; }
     const gfx::DetectorInfo& info() const { return m_info; }
     const models::ModelFile& file() const { return m_file; }
     /// How many boxes the last keyframe had.
@@ -52,16 +44,6 @@ public:
     void discard_runs() { m_unwanted = m_in_flight; }
 
 private:
-    struct Loaded {
-        models::ModelFile file;
-        gfx::Graph graph;
-    };
-
-    Job<Loaded> m_job;
-    std::shared_ptr<std::atomic<float>> m_progress = std::make_shared<std::atomic<float>>(-1);
-    std::string m_loading_name;
-    std::optional<Loaded> m_loaded;
-
     std::string m_name;
     models::ModelFile m_file;
     gfx::GpuDetector m_detector;

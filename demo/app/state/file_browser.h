@@ -7,7 +7,7 @@
 
 namespace fn::app {
 
-enum class FilePurpose { open_source, open_model, save_screenshot, save_tracks, save_video };
+enum class FilePurpose { open_source, open_model, open_points_model, save_screenshot, save_tracks, save_video };
 
 /// What follows the last slash of a path.
 std::string file_name(const std::string& path);
@@ -26,7 +26,7 @@ public:
     void close() { m_open = false; }
     bool is_open() const { return m_open; }
     FilePurpose purpose() const { return m_purpose; }
-    bool saves() const { return m_purpose != FilePurpose::open_source && m_purpose != FilePurpose::open_model; }
+    bool saves() const { return m_purpose >= FilePurpose::save_screenshot; }
 
     const std::string& folder() const { return m_folder; }
     /// Folders first, without hidden ones.

@@ -61,7 +61,8 @@ void Session::begin(std::unique_ptr<media::Source> source) {
     // Some models take their input's shape from the picture's.
     const std::string model = start.model.empty() && !same_shape ? detector.model() : start.model;
     if (!model.empty()) load_model(model);
-    m_awaits_model = !model.empty();
+    if (!start.points_model.empty()) landmarks.load(start.points_model);
+    m_awaits_model = !model.empty() || !start.points_model.empty();
 }
 
 std::vector<gfx::Box> Session::scene_boxes(std::int64_t index) const {
@@ -93,8 +94,6 @@ bool Session::advance() {
 }
 
 bool Session::collect_jobs() {
-    const Detector::Phase phase = detector.phase();
-    const float progress = detector.download_progress();
     messages.attempt([&] {
         if (auto source = m_opening.take()) begin(std::move(*source));
     });
@@ -105,18 +104,23 @@ bool Session::collect_jobs() {
         m_features_frame = 0;
         m_edits.emplace_back([this] { m_tracking.clear(false); });
     });
-    m_awaits_model &= detector.busy();
+    messages.attempt([&] { landmarks.advance(); });
+    m_awaits_model &= loading_model();
     messages.attempt([&] {
         if (const auto summary = m_recorder.collect()) messages.post(Severity::note, *summary);
     });
     if (const std::string damage = player.take_damage(); !damage.empty()) messages.post(Severity::warning, damage);
-    return detector.phase() != phase || (phase == Detector::Phase::loading && progress >= 0);
+    bool news = false;
+    for (ModelLoader* loader : {&detector.loader, &landmarks.loader}) news |= loader->take_news();
+    return news;
 }
 
 bool Session::collect_tracks() {
     if (m_in_flight == Pass::none) return false;
     const Pass pass = std::exchange(m_in_flight, Pass::none);
-    if (!m_tracking.collect(pass == Pass::next_picture ? m_next.frame : m_shown.frame)) {
+    // The GPU works in order, so once the points have arrived the tracks have too.
+    if (!landmarks.collect(m_tracking) ||
+        !m_tracking.collect(pass == Pass::next_picture ? m_next.frame : m_shown.frame)) {
         m_in_flight = pass;
         return false;
     }
@@ -176,7 +180,8 @@ bool Session::refresh_views() {
 
 // Detections show in the update after they are handed in. If no frame is coming, the one on show is used again.
 bool Session::wants_second_pass() const {
-    return m_has_picture && !player.expects_frame() && (m_tracks_stale || detector.requested());
+    return m_has_picture && !player.expects_frame() &&
+           (m_tracks_stale || detector.requested() || landmarks.requested());
 }
 
 void Session::submit_next() {
@@ -208,6 +213,7 @@ void Session::submit(const Picture& picture, Pass pass) {
     std::uint64_t update = 0;
     timings.measure(Stage::tracker, [&] { update = m_tracking.update(picture); });
     m_in_flight = pass;
+    if (landmarks.ready()) timings.measure(Stage::points, [&] { landmarks.run(picture.image, m_tracking); });
     if (keyframe) timings.measure(Stage::detector, [&] { detector.run(picture.image, update); });
 }
 
@@ -218,13 +224,16 @@ double Session::seconds_to_next() const {
     if (m_in_flight != Pass::none || !m_edits.empty() || views_stale || wants_second_pass() || m_levels.waiting() ||
         detector.waiting() || m_recorder.full())
         return k_gpu_poll_seconds;
-    const bool job_running = opening() || detector.busy() || m_recorder.finishing() ||
+    const bool job_running = opening() || loading_model() || m_recorder.finishing() ||
                              (recording() && player.ended()) || player.has_damage_to_take();
     return job_running ? std::min(player.seconds_to_next(), k_job_poll_seconds) : player.seconds_to_next();
 }
 
 void Session::add_box(const gfx::Box& box) {
-    m_edits.emplace_back([this, box] { select(m_tracking.add(m_shown, box)); });
+    m_edits.emplace_back([this, box] {
+        select(m_tracking.add(m_shown, box));
+        landmarks.request();
+    });
 }
 
 void Session::remove(gfx::TrackId id) {

@@ -6,6 +6,7 @@
 
 #include "app/state/detector.h"
 #include "app/state/feature_maps.h"
+#include "app/state/landmarks.h"
 #include "app/state/levels.h"
 #include "app/state/messages.h"
 #include "app/state/player.h"
@@ -24,6 +25,7 @@ struct Start {
     std::string model = {};           ///< The first frame waits for it. By default the model in use is kept.
     bool paused = false;
     std::int64_t frame_limit = std::numeric_limits<std::int64_t>::max();
+    std::string points_model = {}; ///< The first frame waits for this too.
 };
 
 /// No call throws: what goes wrong is posted to `messages`.
@@ -32,6 +34,7 @@ public:
     Messages messages;
     Player player;
     Detector detector;
+    Landmarks landmarks;
     FeatureMaps features;
     Timings timings;
 
@@ -96,6 +99,7 @@ private:
     void submit_next();
     void submit(const Picture& picture, Pass pass);
     bool wants_second_pass() const;
+    bool loading_model() const { return detector.busy() || landmarks.loader.busy(); }
 
     bool m_software;
     Job<std::unique_ptr<media::Source>> m_opening;

@@ -27,6 +27,9 @@ public:
     const History& history() const { return m_history; }
     gfx::TrackerMethod method() const { return m_desc.method; }
     glm::vec2 pan() const { return m_pan; }
+    /// The tracks on the GPU, under the tracker's own ids.
+    gfx::BoxBuffer boxes() const { return gfx::gpu_tracker_boxes(m_tracker); }
+    gfx::TrackId shown_id(gfx::TrackId tracker_id) const;
 
     gfx::TrackId add(const Picture& shown, const gfx::Box& box);
     void remove(gfx::TrackId id);
@@ -54,7 +57,6 @@ private:
         gfx::Box box;
     };
 
-    gfx::TrackId shown_id(gfx::TrackId tracker_id) const;
     gfx::TrackId tracker_id(gfx::TrackId shown_id) const;
 
     gfx::TrackerDesc m_desc;

@@ -283,6 +283,38 @@ TEST_CASE("session: a model with no name gives tracks, numbered classes and its 
     CHECK(session.features.layers().size() == EdgeBank::k_layer_names.size());
 }
 
+TEST_CASE("session: a second network's points lie on each track, also one that is drawn later") {
+    const TempDir folder;
+    media::write_png(folder / "a.png", toy_frame("YOLOX"));
+    const auto waits = stats().waits;
+    Session session(gfx::TrackerMethod::ncc, false);
+    session.open_file(folder / "a.png", {.model = write_toy_detector(folder.path, "YOLOX"),
+                                         .points_model = write_toy_points(folder.path)});
+    settle(session);
+    session.add_box({52, 28, 48, 48});
+    settle(session);
+    session.set_method(gfx::TrackerMethod::dcf);
+    settle(session);
+    REQUIRE(all_messages(session).empty());
+    REQUIRE(session.tracking().tracks().size() == 2);
+    for (const gfx::Track& track : session.tracking().tracks()) {
+        const auto points = session.landmarks.of(track.id);
+        REQUIRE(points.size() == 2);
+        CHECK(std::hypot(points[0].x - track.box.x - track.box.w / 2, points[0].y - track.box.y - track.box.h / 2) <
+              0.01F);
+        CHECK(std::hypot(points[1].x - 80, points[1].y - 48) < 0.5F);
+    }
+    CHECK(stats().waits == waits);
+
+    session.landmarks.layout = PointLayout::xy;
+    session.landmarks.load(write_toy_detector(folder.path, "YuNet"));
+    settle(session);
+    CHECK_CONTAINS(all_messages(session), "YuNet.onnx");
+    CHECK(session.landmarks.model() == folder / "points.onnx");
+    session.landmarks.unload();
+    CHECK(session.landmarks.of(1).empty());
+}
+
 TEST_CASE("session: the file dialog enters folders, and asks before it replaces a file") {
     const TempDir folder;
     write_file(folder / "old.csv", "kept");

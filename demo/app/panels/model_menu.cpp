@@ -1,0 +1,35 @@
+#include "app/panels/model_menu.h"
+
+#include "app/ui/widgets.h"
+#include "tables/rows.h"
+
+namespace fn::app {
+
+std::optional<std::string> model_menu(App& app, models::Use use, const std::string& in_use, FilePurpose file_purpose) {
+    if (!begin_combo("##model", in_use.empty() ? "No model" : file_name(in_use), ImGui::GetContentRegionAvail().x))
+        return {};
+    std::optional<std::string> picked;
+    if (ImGui::Selectable("No model", in_use.empty())) picked = "";
+    for (const models::NamedModel& model : models::model_list()) {
+        if (model.use != use) continue;
+        ImGui::PushID(model.name.c_str());
+        if (list_row(model.name, model.name == in_use)) picked = model.name;
+        hint(model.description + "\n" + model.licence + ", " + tables::fixed(model.bytes / 1e6, 1) +
+             " MB, downloaded at first use");
+        ImGui::PopID();
+    }
+    if (ImGui::Selectable("From a file…")) app.choose_file(file_purpose);
+    ImGui::EndCombo();
+    return picked;
+}
+
+void draw_load_progress(ModelLoader& loader) {
+    const float done = loader.download_progress();
+    if (loader.phase() == ModelLoader::Phase::compiling) return label("Compiling the model's shaders…", colour::dim);
+    const float width = ImGui::GetContentRegionAvail().x - button_width("Cancel") - ImGui::GetStyle().ItemSpacing.x;
+    ImGui::ProgressBar(done < 0 ? 0 : done, {width, 0}, done < 0 ? "Reading the model…" : "Downloading the model…");
+    ImGui::SameLine();
+    if (ImGui::Button("Cancel")) loader.cancel();
+}
+
+} // namespace fn::app
