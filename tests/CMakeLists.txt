@@ -49,6 +49,12 @@ add_test(NAME graphs-gpu COMMAND fngfx-tests "--test-case=seeded graphs*,planned
 set_tests_properties(nn-gpu onnx-gpu graphs-gpu PROPERTIES LABELS gpu COST 100
                      ENVIRONMENT "force_gl_renderer=GPU;FNGFX_REQUIRE_GPU_KERNELS=1")
 
+set(FNGFX_TEST_PYTHON "" CACHE FILEPATH "A Python that has third_party/test-requirements.txt; tests/run.sh makes one")
+if(FNGFX_TEST_PYTHON)
+    add_test(NAME points-onnxruntime
+             COMMAND ${FNGFX_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/onnx/check_points.py $<TARGET_FILE:fngfx-tests>)
+endif()
+
 # Writes docs/<header> for the tests, from `content`, in which @text@ is docs/<page>.md and @example@ its first C++ block.
 function(fngfx_quote_page page header content)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/${page}.md)
@@ -60,13 +66,14 @@ endfunction()
 fngfx_quote_page(histograms histograms_example.h [[@example@]])
 fngfx_quote_page(matching matching_example.h [[@example@]])
 fngfx_quote_page(pictures pictures_example.h [[@example@]])
+fngfx_quote_page(boxes boxes_example.h [[@example@]])
 fngfx_quote_page(layers layers_example.h [[@example@]])
 fngfx_quote_page(models models_example.h [[@example@]])
 fngfx_quote_page(tracking tracking_example.h [[@example@]])
 fngfx_quote_page(detection detection_example.h [[inline void detection_example(const ImageView& image) { @example@ }]])
 fngfx_quote_page(operators operators_page.h [[inline constexpr const char* k_operators_page = R"page(@text@)page";]])
 set_source_files_properties(nn/test_layers_example.cpp onnx/test_manual.cpp vision/test_manual_examples.cpp
-                            vision/test_tracking_example.cpp
+                            vision/test_tracking_example.cpp onnx/test_boxes_example.cpp
                             PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/docs)
 
 add_subdirectory(bench)

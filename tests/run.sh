@@ -5,7 +5,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 third_party/install.sh engine demo tests
-cmake --preset default -DFNGFX_TESTS=ON
+if ! cmp -s third_party/test-requirements.txt build/test-python/requirements.txt; then
+    python3 -m venv build/test-python
+    build/test-python/bin/pip install --quiet --disable-pip-version-check -r third_party/test-requirements.txt
+    cp third_party/test-requirements.txt build/test-python/requirements.txt
+fi
+cmake --preset default -DFNGFX_TESTS=ON -DFNGFX_TEST_PYTHON="$PWD/build/test-python/bin/python"
 cmake --build build --parallel "$(nproc)"
 
 # Every shader variant that the tests compile is kept for tests/lint.sh.

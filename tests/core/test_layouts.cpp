@@ -1,6 +1,7 @@
 // The sizes and offsets that C++ assumes for GLSL's structs, against those of the compiled kernels. A new struct takes
 // one line in the test whose work runs its kernel.
 #include "gfx/nn/gpu_detector.h"
+#include "gfx/nn/gpu_points.h"
 #include "gfx/onnx/onnx_detector.h"
 #include "gfx/vision/detail/tracker.h"
 #include "gfx/vision/gpu_correlator.h"
@@ -132,4 +133,18 @@ TEST_CASE("the detector's structs are laid out as its kernels' are") {
         "nn/detectors/", "detections", 8,
         {AT(Box, x), AT(Box, y), AT(Box, w), AT(Box, h), AT(Detection, score), AT(Detection, class_id)});
     layouts.check_room("nn/detectors/", "candidates", 6 * 4); // One for each cell.
+}
+
+TEST_CASE("a crop is laid out as its kernels' is") {
+    const Layouts layouts([] {
+        GpuCrops crops = gpu_crops_create({2, 3, 4, 4});
+        GpuPoints points = gpu_points_create(crops, {.points = 1});
+        REQUIRE_OK(points);
+    });
+    constexpr std::size_t k_box = offsetof(Crop, box);
+    const Offsets offsets{AT(Crop, origin),   AT(Crop, right),  AT(Crop, down),    {"x", k_box},
+                          {"y", k_box + 4},   {"w", k_box + 8}, {"h", k_box + 12}, AT(Crop, score),
+                          AT(Crop, class_id), AT(Crop, id),     AT(Crop, record)};
+    layouts.check_struct<Crop>("nn/crops/", "crops", 8, offsets);
+    layouts.check_struct<Crop>("nn/crops/points", "copied_crops", 8, offsets);
 }
