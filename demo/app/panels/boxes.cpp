@@ -40,7 +40,7 @@ void draw_points(const App& app, const gfx::Track& track, const Area& visible) {
     if (points.empty()) return;
     // Many points on a small box are drawn small, so that they do not hide what they lie on.
     const float apart = app.viewport.scale() * std::sqrt(track.box.w * track.box.h / static_cast<float>(points.size()));
-    const float side = std::round(std::clamp(apart / 4, 1.0F, px(4)));
+    const float side = std::ceil(std::clamp(apart / 4, 1.0F, px(4)));
     for (const glm::vec2 point : points) {
         const glm::vec2 corner = glm::round(app.viewport.to_window(point) - side / 2);
         const Area dot{corner, corner + side};
