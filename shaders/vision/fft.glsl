@@ -45,10 +45,33 @@ vec4 fft_multiply_conjugate(vec4 a, vec4 b) {
     return vec4(a.xy * b.xy + a.zw * b.zw, a.zw * b.xy - a.xy * b.zw);
 }
 
-// exp(-2 pi i * turns). The angle is kept within half a turn, where drivers' sines are accurate.
+// exp(-2 pi i * turns), by Taylor's series about the nearest quarter turn, to 3e-8. GLSL leaves the precision of sin
+// and cos open, and on older Intel chips they are off by 3e-5.
 vec2 fft_phase(float turns) {
-    float angle = 2.0 * k_pi * (round(turns) - turns);
-    return vec2(cos(angle), sin(angle));
+    float quarters = round(4.0 * turns), x = 2.0 * k_pi * (0.25 * quarters - turns);
+    vec2 series = vec2(1.0 / 40320.0, 1.0 / 362880.0);
+    series = series * (x * x) - vec2(1.0 / 720.0, 1.0 / 5040.0);
+    series = series * (x * x) + vec2(1.0 / 24.0, 1.0 / 120.0);
+    series = series * (x * x) - vec2(1.0 / 2.0, 1.0 / 6.0);
+    vec2 phase = (series * (x * x) + 1.0) * vec2(1.0, x);
+    if ((int(quarters) & 1) != 0) phase = vec2(phase.y, -phase.x);
+    return (int(quarters) & 2) != 0 ? -phase : phase;
+}
+
+vec2 fft_product(vec2 a, vec2 b) {
+    return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+// Multiplies element `first + k * stride` by the phase of k times `turns`, for k below `radix`.
+void fft_twiddle(inout vec4 v[8], int first, int stride, int radix, float turns) {
+    vec2 powers[8];
+    powers[1] = fft_phase(turns);
+    for (int k = 2; k < 8; ++k) powers[k] = fft_product(powers[k / 2], powers[k - k / 2]);
+    // NVIDIA unrolls only loops with a constant end.
+    for (int k = 1; k < 8; ++k) {
+        int element = (first + k * stride) & 7;
+        if (k < radix) v[element] = fft_multiply(v[element], powers[k]);
+    }
 }
 
 vec4 fft_times_minus_i(vec4 z) {
@@ -86,10 +109,7 @@ void fft_radix8(inout vec4 v[8]) {
 
 // Merges eight finished transforms of length `done`.
 void fft_merge8(inout vec4 v[8], int part, int done) {
-    if (done > 1) {
-        for (int k = 1; k < 8; ++k)
-            v[k] = fft_multiply(v[k], fft_phase(float(k * (part & (done - 1))) / float(8 * done)));
-    }
+    if (done > 1) fft_twiddle(v, 0, 1, 8, float(part & (done - 1)) / float(8 * done));
     fft_radix8(v);
 }
 
@@ -97,10 +117,8 @@ void fft_merge8(inout vec4 v[8], int part, int done) {
 void fft_last_pass(inout vec4 v[8], int part) {
     const int radix = (FFT_SIZE & 0x49249249) != 0 ? 8 : (FFT_SIZE & 0x24924924) != 0 ? 4 : 2;
     const int butterflies = 8 / radix;
-    for (int k = butterflies; k < 8; ++k) {
-        int turn = (k / butterflies) * fft_position(part, k % butterflies);
-        v[k] = fft_multiply(v[k], fft_phase(float(turn) / float(FFT_SIZE)));
-    }
+    for (int k = 0; k < butterflies; ++k)
+        fft_twiddle(v, k, butterflies, radix, float(fft_position(part, k)) / float(FFT_SIZE));
     if (radix == 8) {
         fft_radix8(v);
     } else if (radix == 4) {
