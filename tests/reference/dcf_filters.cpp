@@ -10,6 +10,7 @@ namespace reference::dcf {
 namespace {
 
 constexpr int k_cells = k_side * k_side, k_pairs = k_channels / 2, k_tiles = 16, k_tile_side = 8;
+constexpr int k_first_iterations = 6;
 constexpr double k_pi = std::numbers::pi;
 
 std::array<double, k_channels> channel_gains() {
@@ -121,7 +122,7 @@ Cells first_filter(const Cells& window, glm::dvec2 cells) {
         pairs[p].window = dft_2d(faded, k_side, -1);
         for (int f = 0; f < k_cells; ++f) pairs[p].stiffness[f] = coupling + assumed * std::norm(pairs[p].window[f]);
     }
-    for (int i = 0; i < static_cast<int>(setting("first_iterations")); ++i)
+    for (int i = 0; i < k_first_iterations; ++i)
         admm_step(pairs, cells, support(window, cells));
 
     Cells filter(k_cells);

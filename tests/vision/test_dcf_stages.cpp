@@ -11,7 +11,7 @@ using namespace reference::dcf;
 namespace {
 
 // As in model.glsl.
-constexpr int k_window_planes = 0, k_filter_planes = 26, k_response_plane = 48;
+constexpr int k_window_planes = 0, k_filter_planes = 28, k_response_plane = 50;
 constexpr int k_cells = k_side * k_side;
 
 /// Up to four planes of the only track, as channels.
@@ -34,7 +34,10 @@ Cells filter_of(const GpuTracker& tracker) {
     Cells cells = planes(tracker, k_filter_planes);
     for (const int c : {0, 1, 4, 5, 8, 9, 12, 13}) {
         reference::Signal spectrum;
-        for (const auto& frequency : cells) spectrum.emplace_back(frequency[c], frequency[c + 2]);
+        for (int i = 0; i < k_cells; ++i) {
+            const auto& frequency = cells[i % k_side * k_side + i / k_side]; // A spectrum lies transposed.
+            spectrum.emplace_back(frequency[c], frequency[c + 2]);
+        }
         const reference::Signal weights = reference::dft_2d(spectrum, k_side, 1);
         for (int i = 0; i < k_cells; ++i) cells[i][c] = weights[i].real(), cells[i][c + 2] = weights[i].imag();
     }

@@ -1,15 +1,15 @@
 // Learns the colours of the object and of its surroundings. For a new track, sets up its model too.
 //
-// One group owns one track. An invocation owns four samples, then two pairs of bins and a pixel of the portrait.
+// One group owns one track. An invocation owns 16 samples, then eight pairs of bins and four pixels of the portrait.
 #include "group.glsl"
 #include "vision/dcf/colours.glsl"
 #include "vision/dcf/geometry.glsl"
 
-layout(local_size_x = 32, local_size_y = 32) in;
+layout(local_size_x = 32, local_size_y = 8) in;
 
 layout(location = 0) uniform bool u_start;
 
-const int k_lanes = k_side * k_side;
+const int k_lanes = 256;
 const int k_samples = 64;          // Along each axis.
 const float k_heaviest = 15.0;     // Of one sample. Their sum fits 16 bits.
 const float k_least_window = 48.0; // In pixels, so that a tiny object may still move some way.
@@ -27,7 +27,9 @@ vec2 cells_for(vec2 sides) {
     return clamp(float(k_side) * sides / window, k_least_cells, k_most_cells);
 }
 
-void reset_model(vec2 sides) {
+void reset_model(Pose pose) {
+    vec2 sides = pose.sides;
+    models[slot].found = pose;
     models[slot].cells = cells_for(sides);
     models[slot].stretch = vec2(1.0);
     models[slot].angle = 0.0;
@@ -71,7 +73,7 @@ void main() {
     Pose pose = u_start ? Pose(box_centre(courses[slot].source), courses[slot].source.zw, 0.0) : models[slot].found;
     float rate = u_start ? 1.0 : models[slot].lesson * k_colour_rate;
     if (rate == 0.0) return;
-    if (u_start && own == 0) reset_model(pose.sides);
+    if (u_start && own == 0) reset_model(pose);
 
     for (int i = own; i < k_colour_bins; i += k_lanes) s_counts[i] = 0u;
     if (own == 0) s_total = 0u;
@@ -85,9 +87,10 @@ void main() {
         blend(colour_plane(pair), colour_texel(pair), counts, rate);
     }
 
-    ivec2 p = ivec2(gl_LocalInvocationID.xy);
     vec2 spacing = pose.sides / float(k_side);
-    vec2 position = pose.centre + turned_axes(pose.angle, spacing) * (vec2(p) + 0.5 - 0.5 * float(k_side));
-    blend(k_portrait_plane, p, vec4(frame_sample(position, frame_level(spacing)), 1.0), rate);
-    if (u_start) store(k_response_plane, p, vec4(0.0));
+    for (ivec2 p = ivec2(gl_LocalInvocationID.xy); p.y < k_side; p.y += int(gl_WorkGroupSize.y)) {
+        vec2 position = pose.centre + turned_axes(pose.angle, spacing) * (vec2(p) + 0.5 - 0.5 * float(k_side));
+        blend(k_portrait_plane, p, vec4(frame_sample(position, frame_level(spacing)), 1.0), rate);
+        if (u_start) store(k_response_plane, p, vec4(0.0));
+    }
 }

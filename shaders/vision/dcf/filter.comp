@@ -1,35 +1,22 @@
-// Learns the filter from the near window.
+// Fits the filter to the windows that remember.comp has summed up.
 //
-// The filter is the least-squares one over all past windows, which are summed up by their running mean and, for each
-// frequency and pair of channels, their variance. So what keeps changing counts for little. The filter is also held
+// The filter is the least-squares one over all past windows, so what keeps changing counts for little. It is also held
 // to the cells of the object, which makes the rest of the window negative examples. ADMM splits the two demands: one
 // is solved for each frequency by Sherman and Morrison's formula, the other for each cell. It goes on from the last
 // frame's answer, so one iteration a frame is enough.
 //
-// One group owns one track. An invocation owns one frequency, or one cell.
+// One group owns one track, and a layer two of its slices in turn. An invocation owns eight frequencies, or cells.
+#define LAYERS 2
 #include "vision/dcf/spectrum.glsl"
 
 layout(location = 0) uniform bool u_start;
 
-vec2 energies(vec4 z) {
-    return z.xy * z.xy + z.zw * z.zw;
-}
+const int k_first_iterations = 6;
 
-// The window is the one that the object was found in, moved to have it in the centre. A deviation plane holds two
-// slices.
-void learn_window(float rate) {
-    vec4 window[k_slices], mean[k_slices], deviation[k_slices / 2];
-    vec2 offset = models[slot].offset;
-    window_spectrum(window, 0, fade(offset, k_learn_taper) * fade(vec2(0.0), k_rim_taper));
-    for (int i = 0; i < k_slices; ++i) window[i] = fft_multiply(window[i], fft_phase(-dot(frequency(), offset)));
-    for (int i = 0; i < k_slices; ++i) mean[i] = load_unless(u_start, k_mean_planes + i, owned());
-    for (int i = 0; i < k_slices / 2; ++i) deviation[i] = load_unless(u_start, k_deviation_planes + i, owned());
-    for (int i = 0; i < k_slices; ++i) store(k_mean_planes + i, owned(), mix(mean[i], window[i], rate));
-    for (int i = 0; i < k_slices / 2; ++i) {
-        vec4 news = vec4(energies(window[2 * i] - mean[2 * i]), energies(window[2 * i + 1] - mean[2 * i + 1]));
-        store(k_deviation_planes + i, owned(), sqrt((1.0 - rate) * (deviation[i] * deviation[i] + rate * news)));
-    }
-}
+// Each is the same for all layers.
+shared uint s_errors[k_side][k_side];
+shared float s_kept[k_side][k_side];
+shared int s_peak_parts[2];
 
 // The spectrum of the wanted response: a Gaussian of height 1 at no shift.
 float label(vec2 f, vec2 cells) {
@@ -46,46 +33,65 @@ float support(ivec2 cell, vec2 cells) {
     return k_filter_decay / (1.0 + pow(place.x + place.y, k_support_edge / k_support_shape));
 }
 
-// From the spectrum of a complex signal in xy, and an energy in z, those of the real part.
-vec3 real_part(vec3 value) {
-    for (int i = 0; i < 3; ++i) s_words[word_index(i, owned())] = floatBitsToUint(value[i]);
-    group_sync();
-    vec3 mirrored;
-    for (int i = 0; i < 3; ++i) mirrored[i] = uintBitsToFloat(s_words[word_index(i, -owned())]);
-    group_sync();
-    return 0.5 * (value + mirrored * vec3(1.0, -1.0, 1.0));
+// One frequency of one slice, before the response is taken into account.
+struct Terms {
+    vec4 mean, dual;
+    vec4 rest; // Where the filter would settle between the last one and zero.
+    vec4 move; // How it answers an error in the response.
+};
+
+Terms terms_of(int slice, int k, bool first) {
+    vec4 mean = load(k_mean_planes + slice, owned(k));
+    vec2 deviation = load(k_deviation_planes + slice, owned(k)).xy;
+    vec4 dual = k_dual_memory * load_unless(first, k_dual_planes + slice, owned(k));
+    vec4 last = load_unless(first, k_filter_planes + slice, owned(k));
+    vec2 give = 1.0 / (k_coupling + k_variance_weight * deviation * deviation + k_assumed_variance * energies(mean));
+    return Terms(mean, dual, k_coupling * give.xyxy * (last - dual), give.xyxy * mean);
 }
 
-// The filter that fits the windows best while it stays near the last, plus the dual variable.
-void fit(out vec4 weights[k_slices], bool first, vec2 cells) {
-    vec4 moves[k_slices]; // How the filter answers an error in the response.
+// This layer's part of the response of the filter at rest in xy, and of how readily that changes in z.
+vec3 sums_at(int k, bool first) {
     vec3 sums = vec3(0.0);
-    for (int i = 0; i < k_slices; ++i) {
-        vec4 mean = load(k_mean_planes + i, owned()), deviations = load(k_deviation_planes + i / 2, owned());
-        vec4 dual = k_dual_memory * load_unless(first, k_dual_planes + i, owned());
-        vec2 deviation = i % 2 == 0 ? deviations.xy : deviations.zw;
-        vec2 variance = k_variance_weight * deviation * deviation + k_assumed_variance * energies(mean);
-        vec4 give = 1.0 / (k_coupling + variance.xyxy);
-        vec4 rest = k_coupling * give * (load_unless(first, k_filter_planes + i, owned()) - dual);
-        moves[i] = give * mean;
-        weights[i] = rest + dual;
-        sums += vec3(sum_of_pair(fft_multiply_conjugate(mean, rest)), dot(mean, moves[i]));
+    for (int first_slice = 0; first_slice < k_slices; first_slice += LAYERS) {
+        Terms terms = terms_of(first_slice + own_layer(), k, first);
+        sums += vec3(sum_of_pair(fft_multiply_conjugate(terms.mean, terms.rest)), dot(terms.mean, terms.move));
     }
-    sums = real_part(sums);
-    vec2 conjugate_error = vec2(label(frequency(), cells) - sums.x, sums.y) / (1.0 + sums.z);
-    for (int i = 0; i < k_slices; ++i) weights[i] += fft_multiply(moves[i], conjugate_error);
+    return sums;
 }
 
-void iterate(bool first, vec2 cells, float kept) {
-    vec4 unbound[k_slices];
-    fit(unbound, first, cells);
-    vec4 bound[k_slices] = unbound;
-    to_cells(bound);
-    for (int i = 0; i < k_slices; ++i) bound[i] *= kept;
-    to_spectrum(bound);
-    for (int i = 0; i < k_slices; ++i) {
-        store(k_filter_planes + i, owned(), bound[i]);
-        store(k_dual_planes + i, owned(), unbound[i] - bound[i]);
+// The conjugate of what the response of the filter at rest lacks, over how readily it changes.
+void find_errors(bool first, vec2 cells) {
+    for (int first_k = 0; first_k < rolled(8); first_k += 4) {
+        for (int i = 0; i < 4; ++i) put(owned(first_k + i), sums_at(first_k + i, first).xyzz);
+    }
+    group_sync();
+    for (int k = own_layer(); k < 8; k += LAYERS) {
+        // The response is the real part, whose spectrum is the mean of this one and its conjugate mirrored.
+        vec3 sum = 0.5 * (sum_of_layers(owned(k)).xyz + sum_of_layers(mirrored(owned(k))).xyz * vec3(1.0, -1.0, 1.0));
+        s_errors[owned(k).y][owned(k).x] =
+            packHalf2x16(vec2(label(frequency(k), cells) - sum.x, sum.y) / (1.0 + sum.z));
+    }
+    group_sync();
+}
+
+void iterate(bool first, vec2 cells) {
+    find_errors(first, cells);
+    for (int first_slice = 0; first_slice < rolled(k_slices); first_slice += LAYERS) {
+        int slice = first_slice + own_layer();
+        vec4 v[8];
+        uvec2 unbound[8];
+        for (int k = 0; k < 8; ++k) {
+            Terms terms = terms_of(slice, k, first);
+            v[k] = terms.rest + terms.dual + fft_multiply(terms.move, unpackHalf2x16(s_errors[owned(k).y][owned(k).x]));
+            unbound[k] = pack(v[k]);
+        }
+        to_cells(v);
+        for (int k = 0; k < 8; ++k) v[k] *= s_kept[owned(k).y][owned(k).x];
+        to_spectrum(v);
+        for (int k = 0; k < 8; ++k) {
+            store(k_filter_planes + slice, owned(k), v[k]);
+            store(k_dual_planes + slice, owned(k), unpack(unbound[k]) - v[k]);
+        }
     }
 }
 
@@ -93,25 +99,29 @@ void iterate(bool first, vec2 cells, float kept) {
 // no edges holds nothing to follow, so no peak will do.
 void set_usual_peak() {
     const float unit = 1e-6;
-    int own = int(gl_LocalInvocationIndex);
-    vec2 parts = vec2(0.0); // From edges, and from colours.
-    for (int i = 0; i < k_slices; ++i)
-        parts[i / 3] += dot(load(k_mean_planes + i, owned()), load(k_filter_planes + i, owned())) / float(k_side);
-    if (own < 2) s_words[own] = 0u;
+    if (gl_LocalInvocationIndex < 2u) s_peak_parts[gl_LocalInvocationIndex] = 0;
     group_sync();
-    for (int i = 0; i < 2; ++i) atomicAdd(s_words[i], uint(int(parts[i] / unit)));
+    for (int slice = own_layer(); slice < k_slices; slice += LAYERS) {
+        float sum = 0.0;
+        for (int k = 0; k < 8; ++k)
+            sum += dot(load(k_mean_planes + slice, owned(k)), load(k_filter_planes + slice, owned(k)));
+        atomicAdd(s_peak_parts[slice / 3], int(sum / (float(k_side) * unit)));
+    }
     group_sync();
-    parts = unit * vec2(int(s_words[0]), int(s_words[1]));
-    if (own == 0)
+    vec2 parts = unit * vec2(s_peak_parts[0], s_peak_parts[1]); // From edges, and from colours.
+    if (gl_LocalInvocationIndex == 0u)
         models[slot].usual_peak = parts.x < 1e-3 ? 1e3 : max(k_first_peak * (parts.x + parts.y), k_least_peak);
 }
 
 void main() {
     slot = listed[gl_WorkGroupID.x];
-    if (slot < 0 || models[slot].lesson == 0.0 || models[slot].jumped) return;
+    if (slot < 0 || !filter_learns()) return;
+    prepare_transforms();
     vec2 cells = models[slot].cells;
-    float kept = support(owned(), cells);
-    learn_window(u_start ? 1.0 : learning_rate(k_filter_rate, k_first_weight));
-    for (int i = 0; i < (u_start ? int(k_first_iterations) : 1); ++i) iterate(u_start && i == 0, cells, kept);
+    for (int k = 0; k < 8; k += LAYERS) {
+        ivec2 cell = owned(k + own_layer());
+        s_kept[cell.y][cell.x] = support(cell, cells);
+    }
+    for (int i = 0; i < (u_start ? k_first_iterations : 1); ++i) iterate(u_start && i == 0, cells);
     if (u_start) set_usual_peak();
 }

@@ -2,14 +2,15 @@
 // object's colours, and a prior on how far the object moves. The maps have a value for every half cell, and a parabola
 // refines the best.
 //
-// One group owns one window. An invocation owns one frequency, and then one shift with its four half steps.
+// One group owns one window. A layer owns two of its slices in turn, and then every other row of the maps. An
+// invocation owns eight cells, then eight frequencies, then eight shifts with the half step to the right of each.
+#define LAYERS 2
 #include "vision/dcf/spectrum.glsl"
 #include "vision/dcf/verdict.glsl"
 
 layout(location = 0) uniform bool u_wide;
 
-// After the transforms, the shared words hold both cues at each half step, and then the best merit.
-const int k_best_word = 4 * k_cells;
+shared uint s_best; // The merit, above the index of its place.
 
 // The spectrum of a mean over a box of these sides.
 float box_spectrum(vec2 f, vec2 sides) {
@@ -18,29 +19,55 @@ float box_spectrum(vec2 f, vec2 sides) {
     return sinc.x * sinc.y;
 }
 
-// Both cues, by shift from the window's centre.
-void respond(int window, vec2 cells, out vec4 response, out vec4 colour) {
-    vec4 slices[k_slices], weights[k_slices];
-    for (int i = 0; i < k_slices; ++i) weights[i] = load(k_filter_planes + i, owned());
-    window_spectrum(slices, window, fade(vec2(0.0), k_search_taper));
-    vec2 correlation = vec2(0.0), f = frequency();
-    for (int i = 0; i < k_slices; ++i) correlation += sum_of_pair(fft_multiply_conjugate(slices[i], weights[i]));
-
-    // The object's chance is an imaginary part. A sign that alternates moves the window's centre to no shift.
-    float contrast = box_spectrum(f, cells) - k_surround * box_spectrum(f, 1.6 * cells);
-    vec2 chance = slices[3].yw * contrast / k_object_gain * float(1 - 2 * ((owned().x + owned().y) & 1));
-    vec4 cues = min(f.x, f.y) == -0.5 ? vec4(0.0) : vec4(correlation, chance).xzyw;
-    vec2 right = fft_phase(-0.5 * f.x), down = fft_phase(-0.5 * f.y);
-    slices[0] = cues;
-    slices[1] = fft_multiply(cues, right);
-    slices[2] = fft_multiply(cues, down);
-    slices[3] = fft_multiply(slices[1], down);
-    to_cells(slices);
-    for (int i = 0; i < 4; ++i) response[i] = slices[i].x, colour[i] = slices[i].w;
+// Shares the spectra of two complex maps, added in xy and subtracted in zw. The real part of the first map is the
+// filter's response, and the imaginary part of the second is the colour's.
+void correlate(int window, vec2 cells) {
+    vec4 v[8];
+    vec2 sums[8];
+    for (int k = 0; k < 8; ++k) sums[k] = vec2(0.0);
+    for (int first_slice = 0; first_slice < rolled(k_slices); first_slice += LAYERS) {
+        int slice = first_slice + own_layer();
+        for (int k = 0; k < 8; ++k) {
+            v[k] = load(k_window_planes + window * k_slices + slice, owned(k)) * channel_gains(slice) *
+                   fade(k, vec2(0.0), k_search_taper);
+        }
+        to_spectrum(v);
+        for (int k = 0; k < 8; ++k)
+            sums[k] += sum_of_pair(fft_multiply_conjugate(v[k], load(k_filter_planes + slice, owned(k))));
+    }
+    // The last layer is left with the object's chance. A sign that alternates moves the window's centre to no shift.
+    float gain = own_layer() == LAYERS - 1 ? float(1 - 2 * ((owned(0).x + owned(0).y) & 1)) / k_object_gain : 0.0;
+    for (int k = 0; k < 8; ++k) {
+        float contrast = box_spectrum(frequency(k), cells) - k_surround * box_spectrum(frequency(k), 1.6 * cells);
+        vec2 chance = v[k].yw * contrast * gain;
+        put(owned(k), vec4(sums[k] + chance, sums[k] - chance));
+    }
+    group_sync();
 }
 
+// Replaces those spectra with the maps, by shift from the window's centre. A texel has the response over its usual
+// peak at two half steps in xy, and the colour's at the same in zw.
+void respond() {
+    vec4 v[8];
+    for (int k = 0; k < 8; ++k) {
+        vec2 f = frequency(k);
+        vec2 both = 0.5 * (sum_of_layers(owned(k)).xy + sum_of_layers(mirrored(owned(k))).zw * vec2(1.0, -1.0));
+        // The highest frequency has no value between cells.
+        both = min(f.x, f.y) == -0.5 ? vec2(0.0) : fft_product(both, fft_phase(-0.5 * f.y * float(own_layer())));
+        v[k] = vec4(both, fft_product(both, fft_phase(-0.5 * f.x))).xzyw;
+    }
+    group_sync();
+    to_cells(v);
+    vec2 scales = vec2(1.0 / models[slot].usual_peak, 1.0);
+    for (int k = 0; k < 8; ++k) put(owned(k), v[k] * scales.xxyy);
+    if (gl_LocalInvocationIndex == 0u) s_best = 0u;
+    group_sync();
+}
+
+// `place` is in half cells.
 vec2 cues_at(ivec2 place) {
-    return get((place.x & 1) + 2 * (place.y & 1), place >> 1);
+    vec4 texel = get(place.y & 1, (place >> 1) & (k_side - 1));
+    return (place.x & 1) == 0 ? texel.xz : texel.yw;
 }
 
 // The tops of the parabolas through `place` and its neighbours, in cells: in xy for the filter, in zw with colour too.
@@ -57,39 +84,38 @@ void main() {
     slot = u_wide ? searching[gl_WorkGroupID.x] : listed[gl_WorkGroupID.x];
     if (slot < 0) return;
     int window = int(gl_WorkGroupID.y) + int(u_wide);
-    vec4 response, colour;
-    respond(window, models[slot].cells, response, colour);
+    prepare_transforms();
+    correlate(window, models[slot].cells);
+    respond();
 
     vec4 box = tracks[slot].box;
     mat2 axes = window_axes(box);
     vec2 predicted = predicted_centre(), centre = u_wide ? wide_centre(window - 1) : predicted;
     float prior_width = k_prior_width * size_of(box.zw) * (1.0 + k_prior_growth * float(models[slot].doubts));
-    vec4 relative = response / models[slot].usual_peak;
-    if (!u_wide) store(k_response_plane, owned(), relative);
-
-    Candidate best = Candidate(vec2(0.0), 0.0, 0.0, -1.0);
+    float best_merit = -1.0;
     ivec2 best_place = ivec2(0);
-    for (int i = 0; i < 4; ++i) {
-        put(i, owned(), vec2(relative[i], colour[i]));
-        ivec2 place = 2 * wrapped(owned()) + ivec2(i & 1, i >> 1);
+    for (int i = 0; i < rolled(16); ++i) {
+        ivec2 place = 2 * wrapped(owned(i >> 1)) + ivec2(i & 1, own_layer());
         vec2 position = centre + axes * (0.5 * vec2(place)), away = (position - predicted) / prior_width;
         float prior = mix(exp(-0.5 * dot(away, away)), 1.0, k_prior_floor);
         if (position != frame_confine(position, 0.5 * box.zw)) prior *= 0.1;
-        float merit = prior * (max(relative[i] + k_colour_weight * colour[i], 0.0) + 0.05);
-        if (merit > best.merit) best = Candidate(position, response[i], colour[i], merit), best_place = place;
+        float merit = prior * (max(dot(cues_at(place), vec2(1.0, k_colour_weight)), 0.0) + 0.05);
+        if (merit > best_merit) best_merit = merit, best_place = place;
     }
-    if (gl_LocalInvocationIndex == 0u) s_words[k_best_word] = 0u;
+    uint key = uint(min(best_merit, 15.0) * 1e6) << 8 | gl_LocalInvocationIndex;
+    if (key > s_best) atomicMax(s_best, key);
+    for (int k = 0; k < 8 && !u_wide; k += LAYERS) {
+        ivec2 p = owned(k + own_layer());
+        store(k_response_plane, p, vec4(get(0, p).xy, get(1, p).xy));
+    }
     group_sync();
-    uint key = uint(min(best.merit, 15.0) * 2.5e5) << 10 | gl_LocalInvocationIndex;
-    if (key > s_words[k_best_word]) atomicMax(s_words[k_best_word], key);
-    group_sync();
-    if (key != s_words[k_best_word]) return;
+    if (key != s_best) return;
 
     // Colour would pull a box on a still picture, so nothing moves until the filter says that the object has.
     vec4 tops = refine(best_place);
-    vec2 last = inverse(axes) * (box_centre(box) - centre);
+    vec2 last = inverse(axes) * (box_centre(box) - centre), cues = cues_at(best_place);
     vec2 offset = mix(last, tops.zw, smoothstep(k_still, 2.0 * k_still, distance(tops.xy, last)));
-    best.centre = box_centre(box) + axes * (offset - last);
     if (!u_wide) models[slot].offset = offset;
-    judge(best, window);
+    judge(Candidate(box_centre(box) + axes * (offset - last), cues.x * models[slot].usual_peak, cues.y, best_merit),
+          window);
 }

@@ -19,7 +19,7 @@ const int k_wide_planes = k_window_planes + k_slices;
 const int k_mosaic_planes = k_wide_planes; // The wide search is over by then.
 const int k_mean_planes = k_wide_planes + k_wide_windows * k_slices;
 const int k_deviation_planes = k_mean_planes + k_slices;
-const int k_filter_planes = k_deviation_planes + k_slices / 2;
+const int k_filter_planes = k_deviation_planes + k_slices;
 const int k_dual_planes = k_filter_planes + k_slices;
 const int k_shape_planes = k_dual_planes + k_slices;
 const int k_colour_planes = k_shape_planes + k_axes * k_slices;
@@ -73,9 +73,9 @@ layout(std430, binding = 4) restrict coherent buffer AllFindings {
     Findings findings[];
 };
 
-// The tracks that need the wide search on this frame, after the size of its dispatches.
+// The tracks that need the wide search on this frame, after the sizes of its two dispatches.
 layout(std430, binding = 5) restrict buffer Searches {
-    uvec3 search_groups;
+    uint search_groups[2][3];
     int searching[];
 };
 
@@ -99,6 +99,20 @@ void store(int plane, ivec2 p, vec4 value) {
     imageStore(u_atlas, atlas_texel(plane, p), value);
 }
 
+// A loop's count that the compiler cannot know. Unrolled, some loops hold more values than Intel has registers.
+int rolled(int count) {
+    return count + (slot >> 30);
+}
+
+// As half floats.
+uvec2 pack(vec4 value) {
+    return uvec2(packHalf2x16(value.xy), packHalf2x16(value.zw));
+}
+
+vec4 unpack(uvec2 bits) {
+    return vec4(unpackHalf2x16(bits.x), unpackHalf2x16(bits.y));
+}
+
 float size_of(vec2 sides) {
     return sqrt(sides.x * sides.y);
 }
@@ -106,6 +120,11 @@ float size_of(vec2 sides) {
 // This frame's share in a running mean, which is a plain mean until `rate` is the greater.
 float learning_rate(float rate, float first_weight) {
     return models[slot].lesson * max(rate, 1.0 / (first_weight + models[slot].lessons));
+}
+
+// The filter learns from the near window, so not on a frame where the object was found in another.
+bool filter_learns() {
+    return models[slot].lesson > 0.0 && !models[slot].jumped;
 }
 
 // A new track has a mosaic for each axis. Later, aspect and angle take turns in the second.

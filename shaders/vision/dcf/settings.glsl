@@ -24,7 +24,6 @@ const float k_variance_weight = 6.7;
 const float k_assumed_variance = 0.087; // As a share of the mean's energy.
 const float k_coupling = 0.01;          // ADMM's penalty, which also holds the filter near the last frame's.
 const float k_dual_memory = 0.85;
-const float k_first_iterations = 6.0;
 const float k_filter_decay = 0.98;  // What is kept of the filter at its centre.
 const float k_support = 1.55;       // Where that has fallen to half, in boxes.
 const float k_support_edge = 5.2;   // How steeply it falls there.

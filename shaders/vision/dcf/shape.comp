@@ -1,31 +1,41 @@
 // Measures the change of size, aspect or angle by a correlation filter along the 16 tiles of a mosaic, as DSST does for
 // size. Then learns from the mosaic, shifted by that change. A new track only learns.
 //
-// One group owns one mosaic. An invocation owns one cell of eight tiles, and then one candidate change.
-#define FFT_SIZE 16
-#define FFT_LINES 64
+// One group owns one mosaic, and a layer of it two slices in turn. An invocation owns the even or the odd frequencies
+// of one cell along the tiles, and then one candidate change.
+#define FFT_SIZE 8
+#define FFT_LINES 1
 #include "vision/dcf/gains.glsl"
 #include "vision/dcf/geometry.glsl"
 #include "vision/fft.glsl"
 
-layout(local_size_x = 64, local_size_y = 2) in;
+layout(local_size_x = 64, local_size_y = 2, local_size_z = 2) in;
 
 layout(location = 0) uniform bool u_start;
 
-const int k_lanes = FFT_LINES * k_fft_parts;
-const float k_finest = 1.0 / 16.0; // Between candidates, in tiles.
-const float k_merit_unit = 1e-7;
+const int k_layers = 2, k_turns = k_slices / k_layers, k_lines = k_layers * k_tile_side * k_tile_side;
+const float k_finest = 1.0 / 32.0; // Between candidates, in tiles.
+const float k_merit_unit = 2e-7;
 const float k_least_side = 4.0; // k_min_track_size
 
-shared vec3 s_sums[k_tiles]; // For each frequency: the correlation with the model, and the mosaic's energy.
+// For each frequency: the correlation with the model and the mosaic's energy, of each line and then of them all.
+shared float s_terms[3 * k_tiles][k_lines + 1], s_sums[3 * k_tiles];
 shared float s_energy[k_tiles];
 shared uint s_best; // The merit, above the index of its candidate.
 
-int mosaic, axis, line, part;
+int mosaic, axis, odd;
 
-ivec2 owned(int k) {
-    int tile = fft_position(part, k);
-    return ivec2(tile & 3, tile >> 2) * k_tile_side + ivec2(line & 7, line >> 3);
+// Of a tile, or of a frequency.
+ivec2 owned(int tile) {
+    return ivec2(tile & 3, tile >> 2) * k_tile_side + ivec2(gl_LocalInvocationID.x & 7u, gl_LocalInvocationID.x >> 3);
+}
+
+int own_slice(int turn) {
+    return turn * k_layers + int(gl_LocalInvocationID.z);
+}
+
+int mosaic_plane(int slice) {
+    return k_mosaic_planes + mosaic * k_slices + slice;
 }
 
 // In turns a tile.
@@ -33,67 +43,85 @@ float frequency(int index) {
     return float(((index + k_tiles / 2) & (k_tiles - 1)) - k_tiles / 2) / float(k_tiles);
 }
 
-void load_slice(int slice, out vec4 tiles[8], out vec4 model[8]) {
-    for (int k = 0; k < 8; ++k) tiles[k] = load(k_mosaic_planes + mosaic * k_slices + slice, owned(k));
-    for (int k = 0; k < 8; ++k) model[k] = load_unless(u_start, k_shape_planes + axis * k_slices + slice, owned(k));
+vec4 model_at(int slice, int k) {
+    return load_unless(u_start, k_shape_planes + axis * k_slices + slice, owned(2 * k + odd));
 }
 
-// Replaces the mosaic with its spectrum, and fills `s_sums`.
+// The even frequencies are the transform of the halves' sum, and the odd ones that of their difference, twiddled.
+void transform(int slice, out vec4 v[8]) {
+    bool complete = all(greaterThan(owned(0), ivec2(0)));
+    vec4 gains = complete ? channel_gains(slice) / 8.0 : vec4(0.0);
+    if (slice == 3) gains.xyz *= k_shape_colour_gain;
+    int plane = mosaic_plane(slice);
+    for (int k = 0; k < 8; ++k) {
+        vec2 phase = fft_phase(float(k) / float(k_tiles));
+        float hann = 0.5 - 0.5 * phase.x;
+        vec4 first = load(plane, owned(k)) * hann, second = load(plane, owned(k + 8)) * (1.0 - hann);
+        v[k] = odd == 0 ? gains * (first + second) : fft_multiply(gains * (first - second), phase);
+    }
+    fft_radix8(v);
+}
+
+// Replaces the mosaic with its spectrum, and fills `s_sums` and `s_energy`.
 void correlate() {
-    bool complete = (line & 7) > 0 && (line >> 3) > 0;
-    vec3 sums[8];
-    for (int k = 0; k < 8; ++k) sums[k] = vec3(0.0);
-    for (int slice = 0; slice < k_slices; ++slice) {
-        vec4 v[8], model[8], gains = complete ? channel_gains(slice) / 8.0 : vec4(0.0);
-        if (slice == 3) gains.xyz *= k_shape_colour_gain;
-        load_slice(slice, v, model);
-        for (int k = 0; k < 8; ++k) v[k] *= gains * (0.5 - 0.5 * fft_phase(frequency(fft_position(part, k))).x);
-        fft_forward(v, line, part);
+    int own = int(gl_LocalInvocationIndex), line = int(gl_LocalInvocationID.z * 64u + gl_LocalInvocationID.x);
+    for (int turn = 0; turn < rolled(k_turns); ++turn) {
+        vec4 v[8];
+        transform(own_slice(turn), v);
         for (int k = 0; k < 8; ++k) {
-            store(k_mosaic_planes + mosaic * k_slices + slice, owned(k), v[k]);
-            vec4 product = fft_multiply_conjugate(v[k], model[k]);
-            sums[k] += vec3(product.xz + product.yw, dot(v[k], v[k]));
+            vec4 product = fft_multiply_conjugate(v[k], model_at(own_slice(turn), k));
+            vec3 terms = vec3(product.xz + product.yw, dot(v[k], v[k]));
+            for (int i = 0; i < 3; ++i) {
+                int row = 3 * (2 * k + odd) + i;
+                s_terms[row][line] = turn == 0 ? terms[i] : s_terms[row][line] + terms[i];
+            }
         }
+        barrier(); // The cell's other owner has read its tiles too.
+        for (int k = 0; k < 8; ++k) store(mosaic_plane(own_slice(turn)), owned(2 * k + odd), v[k]);
     }
-    for (int k = 0; k < 8; ++k) fft_put(line, fft_position(part, k), sums[k].xyzz);
+    if (own < k_tiles) s_energy[own] = u_start ? 0.0 : models[slot].shape_energy[axis * k_tiles + own];
     group_sync();
-    int own = int(gl_LocalInvocationIndex);
-    if (own < k_tiles) {
-        vec3 sum = vec3(0.0);
-        for (int i = 0; i < FFT_LINES; ++i) sum += fft_get(i, own).xyz;
+    if (own < 3 * k_tiles) {
+        float sum = 0.0;
+        for (int i = 0; i < k_lines; ++i) sum += s_terms[own][i];
         s_sums[own] = sum;
-        s_energy[own] = u_start ? 0.0 : models[slot].shape_energy[axis * k_tiles + own];
     }
     group_sync();
+}
+
+float shift_of(uint candidate) {
+    return float(int(candidate) - 128) * k_finest;
 }
 
 // The shift along the tiles at which the mosaic is most like the model. The merit of a perfect match is 1.
 float best_shift(out float merit) {
-    float shift = float(int(gl_LocalInvocationIndex) - k_lanes / 2) * k_finest, response = 0.0, full = 0.0;
+    float shift = shift_of(gl_LocalInvocationIndex), response = 0.0, full = 0.0;
     for (int i = 0; i < k_tiles; ++i) {
         float f = frequency(i), spread = k_pi * k_shape_label_width * f, label = exp(-2.0 * spread * spread);
-        float energy = 0.5 * (s_energy[i] + s_energy[-i & (k_tiles - 1)]);
-        response += label * dot(s_sums[i].xy, fft_phase(f * shift)) / (energy + k_shape_ridge);
+        float energy = 0.5 * (s_energy[i] + s_energy[-i & (k_tiles - 1)]) + k_shape_ridge;
+        response += label * dot(vec2(s_sums[3 * i], s_sums[3 * i + 1]), fft_phase(f * shift)) / energy;
         full += label;
     }
     merit = (clamp(response / full, 0.0, 3.0) + 0.01) / (1.0 + k_shape_prior * shift * shift);
-    atomicMax(s_best, uint(merit / k_merit_unit) << 7 | gl_LocalInvocationIndex);
+    uint key = uint(merit / k_merit_unit) << 8 | gl_LocalInvocationIndex;
+    if (key > s_best) atomicMax(s_best, key);
     group_sync();
-    merit = float(s_best >> 7) * k_merit_unit;
-    return float(int(s_best & 127u) - k_lanes / 2) * k_finest;
+    merit = float(s_best >> 8) * k_merit_unit;
+    return shift_of(s_best & 255u);
 }
 
 void learn(float shift, float rate) {
-    for (int slice = 0; slice < k_slices; ++slice) {
-        vec4 v[8], model[8];
-        load_slice(slice, v, model);
+    for (int turn = 0; turn < rolled(k_turns); ++turn) {
+        int slice = own_slice(turn);
+        vec4 v[8];
         for (int k = 0; k < 8; ++k) {
-            vec4 centred = fft_multiply(v[k], fft_phase(-frequency(fft_position(part, k)) * shift));
-            store(k_shape_planes + axis * k_slices + slice, owned(k), mix(model[k], centred, rate));
+            vec4 seen = load(mosaic_plane(slice), owned(2 * k + odd));
+            v[k] = mix(model_at(slice, k), fft_multiply(seen, fft_phase(-frequency(2 * k + odd) * shift)), rate);
         }
+        for (int k = 0; k < 8; ++k) store(k_shape_planes + axis * k_slices + slice, owned(2 * k + odd), v[k]);
     }
     int own = int(gl_LocalInvocationIndex);
-    if (own < k_tiles) models[slot].shape_energy[axis * k_tiles + own] = mix(s_energy[own], s_sums[own].z, rate);
+    if (own < k_tiles) models[slot].shape_energy[axis * k_tiles + own] = mix(s_energy[own], s_sums[3 * own + 2], rate);
 }
 
 // How much of a measured shift is acted on: less if the match or the whole frame was poor.
@@ -126,8 +154,7 @@ void main() {
     if (slot < 0 || models[slot].doubts > 0u) return;
     mosaic = int(gl_WorkGroupID.y);
     axis = mosaic_axis(mosaic);
-    line = int(gl_LocalInvocationID.x);
-    part = int(gl_LocalInvocationID.y);
+    odd = int(gl_LocalInvocationID.y);
     if (gl_LocalInvocationIndex == 0u) s_best = 0u;
 
     correlate();

@@ -1,22 +1,43 @@
-// Spectra of windows. An invocation owns all 16 channels of one cell, or of one frequency.
+// Spectra of windows. A group has LAYERS layers of 32x4 invocations, and each layer transforms one slice at a time. An
+// invocation owns eight texels of a column of it: eight cells, or eight frequencies. A spectrum lies transposed, which
+// saves a pass through shared memory.
 //
 // A slice's four real channels are transformed as two complex ones and never separated: the correlation of two such
-// slices is the real part of their complex correlation. All eight pass through shared memory at once as half floats,
-// which fills the 32 KiB that OpenGL promises. Transforms are scaled to keep energy.
+// slices is the real part of their complex correlation. They change hands as half floats, as the atlas holds them.
+// Transforms are scaled to keep energy.
 #define FFT_SIZE 32
-#define FFT_LINES 256
+#define FFT_LINES 32
 #define FFT_OWN_MEMORY
 #include "vision/dcf/gains.glsl"
 #include "vision/fft.glsl"
 
-layout(local_size_x = 32, local_size_y = 32) in;
+layout(local_size_x = 32, local_size_y = 4, local_size_z = LAYERS) in;
 
-const int k_cells = k_side * k_side;
+const int k_pitch = k_side + 1; // Neighbours in a column are in different banks too.
 
-shared uint s_words[2 * k_slices * k_cells];
+// Free for other uses between transforms; end such a use with group_sync().
+shared uvec2 s_texels[LAYERS * k_side * k_pitch];
 
-ivec2 owned() {
-    return ivec2(gl_LocalInvocationID.xy);
+// Always 0. Since the compiler must read it again after each barrier, it cannot keep the dozens of addresses that
+// follow from it in registers, of which Intel has too few.
+shared int s_origin;
+
+// Call this first.
+void prepare_transforms() {
+    s_origin = 0;
+    group_sync();
+}
+
+int own_part() {
+    return int(gl_LocalInvocationID.y) + s_origin;
+}
+
+int own_layer() {
+    return int(gl_LocalInvocationID.z);
+}
+
+ivec2 owned(int k) {
+    return ivec2(gl_LocalInvocationID.x, fft_position(own_part(), k));
 }
 
 // From -16 to 15.
@@ -25,53 +46,54 @@ ivec2 wrapped(ivec2 p) {
 }
 
 // In turns a cell.
-vec2 frequency() {
-    return vec2(wrapped(owned())) / float(k_side);
+vec2 frequency(int k) {
+    return vec2(wrapped(owned(k)).yx) / float(k_side);
 }
 
-// Neither a row nor a column has two words in one bank.
-int word_index(int channel, ivec2 p) {
-    return channel * k_cells + (p.y & (k_side - 1)) * k_side + ((p.x ^ p.y) & (k_side - 1));
+ivec2 mirrored(ivec2 p) {
+    return -p & (k_side - 1);
 }
 
-void put(int channel, ivec2 p, vec2 number) {
-    s_words[word_index(channel, p)] = packHalf2x16(number);
+int texel_index(int layer, ivec2 p) {
+    return (layer * k_side + p.y) * k_pitch + p.x;
 }
 
-vec2 get(int channel, ivec2 p) {
-    return unpackHalf2x16(s_words[word_index(channel, p)]);
+void put(ivec2 p, vec4 value) {
+    s_texels[texel_index(own_layer(), p)] = pack(value);
 }
 
-// A line is a column of one channel, so only the first number of an element is used.
+vec4 get(int layer, ivec2 p) {
+    return unpack(s_texels[texel_index(layer, p)]);
+}
+
+vec4 sum_of_layers(ivec2 p) {
+    vec4 sum = get(0, p);
+    for (int layer = 1; layer < LAYERS; ++layer) sum += get(layer, p);
+    return sum;
+}
+
 void fft_put(int line, int position, vec4 element) {
-    put(line >> 5, ivec2(line, position), element.xz);
+    put(ivec2(line, position), element);
 }
 
 vec4 fft_get(int line, int position) {
-    return vec4(get(line >> 5, ivec2(line, position)), 0.0, 0.0).xzyw;
+    return get(own_layer(), ivec2(line + s_origin, position));
 }
 
-void to_spectrum(inout vec4 slices[k_slices]) {
-    for (int i = 0; i < k_slices; ++i) put(2 * i, owned(), slices[i].xz), put(2 * i + 1, owned(), slices[i].yw);
-    int line = int(gl_LocalInvocationIndex) & (FFT_LINES - 1), part = int(gl_LocalInvocationIndex) >> 8;
-    for (int axis = 0; axis < 2; ++axis) {
-        vec4 v[8];
-        group_sync();
-        for (int k = 0; k < 8; ++k) v[k] = fft_get(line, fft_position(part, k));
-        group_sync();
-        fft_forward(v, line, part);
-        for (int k = 0; k < 8; ++k)
-            put(line >> 5, ivec2(fft_position(part, k), line), v[k].xz * inversesqrt(float(k_side)));
-    }
+void to_spectrum(inout vec4 v[8]) {
+    int line = int(gl_LocalInvocationID.x);
+    fft_forward(v, line, own_part());
+    for (int k = 0; k < 8; ++k) put(owned(k).yx, v[k] / float(k_side));
     group_sync();
-    for (int i = 0; i < k_slices; ++i) slices[i] = vec4(get(2 * i, owned()), get(2 * i + 1, owned())).xzyw;
+    for (int k = 0; k < 8; ++k) v[k] = get(own_layer(), owned(k));
     group_sync();
+    fft_forward(v, line, own_part());
 }
 
-void to_cells(inout vec4 slices[k_slices]) {
-    for (int i = 0; i < k_slices; ++i) slices[i] = slices[i].zwxy;
-    to_spectrum(slices);
-    for (int i = 0; i < k_slices; ++i) slices[i] = slices[i].zwxy;
+void to_cells(inout vec4 v[8]) {
+    fft_exchange_parts(v);
+    to_spectrum(v);
+    fft_exchange_parts(v);
 }
 
 // The sum of an element's two complex numbers.
@@ -79,15 +101,12 @@ vec2 sum_of_pair(vec4 z) {
     return z.xz + z.yw;
 }
 
-// A weight that falls to zero over the outer `taper` of a window that is `offset` cells from this one.
-float fade(vec2 offset, float taper) {
-    vec2 weights = smoothstep(0.0, taper, 1.0 - abs((vec2(owned()) - offset) * (2.0 / float(k_side)) - 1.0));
-    return weights.x * weights.y;
+vec2 energies(vec4 z) {
+    return z.xy * z.xy + z.zw * z.zw;
 }
 
-void window_spectrum(out vec4 slices[k_slices], int window, float weight) {
-    for (int i = 0; i < k_slices; ++i) {
-        slices[i] = load(k_window_planes + window * k_slices + i, owned()) * channel_gains(i) * weight;
-    }
-    to_spectrum(slices);
+// A weight that falls to zero over the outer `taper` of a window that is `offset` cells from this one.
+float fade(int k, vec2 offset, float taper) {
+    vec2 weights = smoothstep(0.0, taper, 1.0 - abs((vec2(owned(k)) - offset) * (2.0 / float(k_side)) - 1.0));
+    return weights.x * weights.y;
 }

@@ -109,7 +109,8 @@ void judge(Candidate candidate, int window) {
         float like = likeness(candidate);
         models[slot].jumped = false;
         if (like < k_search_below || score_of(like) < u_lost_below || models[slot].doubts > 0u) {
-            searching[atomicAdd(search_groups.x, 1u)] = slot;
+            searching[atomicAdd(search_groups[0][0], 1u)] = slot;
+            atomicAdd(search_groups[1][0], 1u);
             return;
         }
     }

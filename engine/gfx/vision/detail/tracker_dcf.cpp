@@ -7,17 +7,19 @@ namespace fn::gfx::detail {
 namespace {
 
 // As in model.glsl.
-constexpr int k_planes = 50, k_plane_width = 64, k_plane_height = 16;
+constexpr int k_planes = 52, k_plane_width = 64, k_plane_height = 16;
+constexpr int k_slices = 4, k_strips = 4;
 constexpr int k_wide_windows = 4;
 constexpr int k_axes = 3;
 constexpr int k_mosaics = 2;
 constexpr std::size_t k_dcf_model_bytes = 312, k_findings_bytes = 136;
+constexpr std::size_t k_counts_bytes = 12; // The size of one indirect dispatch.
 
 /// As in features.comp.
-enum class Purpose { near, wide, shape, start };
+enum class Purpose { near, wide, start };
 
 Buffer no_searches(Gpu& gpu, int slots) {
-    std::vector<std::uint32_t> words{0, k_wide_windows, 1};
+    std::vector<std::uint32_t> words{0, k_wide_windows, k_strips, 0, k_wide_windows, 1};
     words.resize(round_up(words.size() + slots, 4));
     return gpu.buffer(words.size() * sizeof(std::uint32_t), words.data());
 }
@@ -26,54 +28,75 @@ glm::ivec2 atlas_size(int slots) {
     return {k_planes * k_plane_width, slots * k_plane_height};
 }
 
-/// Each kernel has one uniform: its purpose, whether the search is wide, or whether the tracks are new.
-template <class Mode>
-void use(Gpu& gpu, Kernel kernel, Mode mode) {
-    gpu.use(kernel);
-    gpu.uniform(0, static_cast<int>(mode));
-}
-
-template <class Mode>
-void run(Gpu& gpu, Kernel kernel, Mode mode, int tracks, int groups_a_track = 1) {
-    use(gpu, kernel, mode);
-    gpu.dispatch(tracks, groups_a_track);
-}
-
 } // namespace
+
+std::vector<KernelSource> Dcf::kernels() {
+    return {{"vision/dcf/features.comp", {{"MOSAIC", false}}},
+            {"vision/dcf/features.comp", {{"MOSAIC", true}}},
+            {"vision/dcf/locate.comp", {}},
+            {"vision/dcf/remember.comp", {}},
+            {"vision/dcf/filter.comp", {}},
+            {"vision/dcf/shape.comp", {}},
+            {"vision/dcf/colours.comp", {}},
+            {"vision/dcf/inspect.comp", {}}};
+}
 
 Dcf::Dcf(Gpu& gpu, int slots)
     : m_models(gpu.buffer(k_dcf_model_bytes * slots)), m_findings(gpu.buffer(k_findings_bytes * slots)),
-      m_searches(no_searches(gpu, slots)), m_atlas(gpu.texture(atlas_size(slots), PixelFormat::rgba16f)),
-      m_features(gpu.kernel("vision/dcf/features.comp")), m_locate(gpu.kernel("vision/dcf/locate.comp")),
-      m_filter(gpu.kernel("vision/dcf/filter.comp")), m_shape(gpu.kernel("vision/dcf/shape.comp")),
-      m_colours(gpu.kernel("vision/dcf/colours.comp")), m_inspect(gpu.kernel("vision/dcf/inspect.comp")) {}
+      m_searches(no_searches(gpu, slots)), m_atlas(gpu.texture(atlas_size(slots), PixelFormat::rgba16f)) {
+    const std::vector<KernelSource> sources = kernels();
+    gpu.compile_together(sources);
+    for (const KernelSource& source : sources) m_kernels.push_back(gpu.kernel(source.file, source.defines));
+}
+
+/// Each kernel has one uniform: its purpose, whether the search is wide, or whether the tracks are new.
+template <class Mode>
+void Dcf::use(Gpu& gpu, Step step, Mode mode) const {
+    gpu.use(m_kernels[static_cast<int>(step)]);
+    gpu.uniform(0, static_cast<int>(mode));
+}
 
 void Dcf::start(Gpu& gpu, int count) {
     bind(gpu);
-    run(gpu, m_colours, true, count);
+    use(gpu, Step::colours, true);
+    gpu.dispatch(count);
     gpu.barrier_images();
-    run(gpu, m_features, Purpose::start, count, 1 + k_axes);
+    use(gpu, Step::window, Purpose::start);
+    gpu.dispatch(count, 1, k_strips);
     gpu.barrier_images();
-    run(gpu, m_filter, true, count);
-    run(gpu, m_shape, true, count, k_axes);
+    learn_object(gpu, count, true);
 }
 
 void Dcf::move(Gpu& gpu, int count) {
     bind(gpu);
-    run(gpu, m_features, Purpose::near, count);
+    use(gpu, Step::window, Purpose::near);
+    gpu.dispatch(count, 1, k_strips);
     gpu.barrier_images();
-    run(gpu, m_locate, false, count);
+    use(gpu, Step::locate, false);
+    gpu.dispatch(count);
     search_widely(gpu);
-    run(gpu, m_features, Purpose::shape, count, k_mosaics);
+    learn_object(gpu, count, false);
+    use(gpu, Step::colours, false);
+    gpu.dispatch(count);
+}
+
+// The filter and the shape do not need each other, so they share their barrier.
+void Dcf::learn_object(Gpu& gpu, int count, bool fresh) const {
+    const int mosaics = fresh ? k_axes : k_mosaics;
+    use(gpu, Step::remember, fresh);
+    gpu.dispatch(count, k_slices);
+    use(gpu, Step::mosaic, Purpose::near);
+    gpu.dispatch(count, mosaics, k_strips);
     gpu.barrier_images();
-    run(gpu, m_filter, false, count);
-    run(gpu, m_shape, false, count, k_mosaics);
-    run(gpu, m_colours, false, count);
+    use(gpu, Step::filter, fresh);
+    gpu.dispatch(count);
+    use(gpu, Step::shape, fresh);
+    gpu.dispatch(count, mosaics);
 }
 
 void Dcf::use_inspector(Gpu& gpu) {
     bind(gpu);
-    gpu.use(m_inspect);
+    gpu.use(m_kernels[static_cast<int>(Step::inspect)]);
 }
 
 void Dcf::bind(Gpu& gpu) const {
@@ -86,11 +109,11 @@ void Dcf::bind(Gpu& gpu) const {
 // Only the GPU knows which tracks need this, and on a software renderer a group that leaves early is far from free.
 void Dcf::search_widely(Gpu& gpu) const {
     gpu.barrier_commands();
-    use(gpu, m_features, Purpose::wide);
+    use(gpu, Step::window, Purpose::wide);
     gpu.dispatch_indirect(m_searches);
     gpu.barrier_images();
-    use(gpu, m_locate, true);
-    gpu.dispatch_indirect(m_searches);
+    use(gpu, Step::locate, true);
+    gpu.dispatch_indirect(m_searches.part(k_counts_bytes, k_counts_bytes));
     gpu.barrier_images();
 }
 

@@ -13,15 +13,23 @@ public:
     void move(Gpu& gpu, int count) override;
     void use_inspector(Gpu& gpu) override;
 
+    /// For the tuner, which compiles them with constants of its own before it creates a tracker.
+    static std::vector<KernelSource> kernels();
     [[nodiscard]] const Texture& atlas() const { return m_atlas; }
 
 private:
+    /// In the order of `kernels`.
+    enum class Step { window, mosaic, locate, remember, filter, shape, colours, inspect };
+
+    template <class Mode>
+    void use(Gpu& gpu, Step step, Mode mode) const;
     void bind(Gpu& gpu) const;
     void search_widely(Gpu& gpu) const;
+    void learn_object(Gpu& gpu, int count, bool fresh) const;
 
     Buffer m_models, m_findings, m_searches;
     Texture m_atlas;
-    Kernel m_features, m_locate, m_filter, m_shape, m_colours, m_inspect;
+    std::vector<Kernel> m_kernels;
 };
 
 } // namespace fn::gfx::detail
