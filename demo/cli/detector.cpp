@@ -22,10 +22,23 @@ Detector::Detector(const DetectorArgs& args, glm::ivec2 picture_size) : m_model(
 std::vector<gfx::Detection> Detector::detect(const gfx::ImageView& image) {
     require(gfx::gpu_detector_run(m_detector, image));
     gfx::DetectorResult result = require(gfx::gpu_detector_read(m_detector));
+    warn_if_truncated(result);
+    return std::move(result.detections);
+}
+
+gfx::BoxBuffer Detector::run(const gfx::ImageView& image) {
+    require(gfx::gpu_detector_run(m_detector, image));
+    return gfx::gpu_detector_boxes(m_detector);
+}
+
+void Detector::check_runs() {
+    while (const auto result = gfx::gpu_detector_poll(m_detector)) warn_if_truncated(*result);
+}
+
+void Detector::warn_if_truncated(const gfx::DetectorResult& result) {
     if (result.truncated && !std::exchange(m_warned, true))
         warn("the model found too many boxes, and only the best " + std::to_string(result.detections.size()) +
              " are kept; raise --threshold");
-    return std::move(result.detections);
 }
 
 } // namespace fn::cli

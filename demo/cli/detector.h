@@ -16,9 +16,16 @@ public:
     /// Waits for the boxes, best first. Warns, once, if there are more than it can give.
     std::vector<gfx::Detection> detect(const gfx::ImageView& image);
 
+    /// Queues a run, and gives its boxes as they will be on the GPU.
+    gfx::BoxBuffer run(const gfx::ImageView& image);
+    /// Warns in the same way of the runs that have finished.
+    void check_runs();
+
     const models::ModelFile& model() const { return m_model; }
 
 private:
+    void warn_if_truncated(const gfx::DetectorResult& result);
+
     models::ModelFile m_model;
     gfx::GpuDetector m_detector;
     bool m_warned = false;

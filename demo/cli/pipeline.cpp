@@ -56,12 +56,16 @@ void Pipeline::find_keyframe(std::uint64_t update) {
         m_waiting.push_back({m_frame, update, m_table->at(m_frame)});
     else if (m_table && its_turn) // the detector ran, and found nothing
         m_waiting.push_back({m_frame, update, {}});
-    else if (m_detector && its_turn)
+    else if (m_detector && its_turn && m_delay == 0)
+        require(gfx::gpu_tracker_associate_boxes(m_tracker, update, m_detector->run(m_picture)));
+    else if (m_detector && its_turn) // later runs will overwrite its boxes before they are due
         m_waiting.push_back({m_frame, update, m_detector->detect(m_picture)});
 }
 
 gfx::TrackerResult Pipeline::finish() {
-    return require(gfx::gpu_tracker_read(m_tracker));
+    gfx::TrackerResult result = require(gfx::gpu_tracker_read(m_tracker));
+    if (m_detector) m_detector->check_runs();
+    return result;
 }
 
 } // namespace fn::cli
