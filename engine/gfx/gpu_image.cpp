@@ -16,6 +16,9 @@ namespace {
 struct ImageState : State {
     GpuImageDesc desc;
     std::vector<Texture> planes;
+    /// For YUV, which is video. Left to itself, NVIDIA's driver is a third slower over a 1080p file, and AMD's takes
+    /// new memory for each frame's chroma.
+    mutable PassingBuffer passing;
 };
 
 std::size_t packed_row_bytes(const Texture& texture) {
@@ -34,6 +37,17 @@ ImagePlane checked_plane(const ImagePlane& plane, const Texture& texture, std::s
     return {plane.pixels.first(needed), stride};
 }
 
+/// Each half holds two frames, so that the GPU has left one before its turn comes again. Larger ones are not worth it.
+PassingBuffer passing_buffer_for(Gpu& gpu, std::span<const Texture> planes) {
+    constexpr std::size_t k_largest_frame = std::size_t{32} << 20; // more than 4K of 10 bits at 4:2:0
+    constexpr std::size_t k_row_padding = 128;                     // as much as decoders add
+    std::size_t bytes = 0;
+    for (const Texture& plane : planes)
+        bytes += round_up((packed_row_bytes(plane) + k_row_padding) * static_cast<std::size_t>(plane.size.y),
+                          k_max_alignment);
+    return bytes <= k_largest_frame ? PassingBuffer(gpu.device(), 2 * bytes) : PassingBuffer();
+}
+
 void upload_image(Gpu& gpu, const GpuImage& image, std::span<const ImagePlane> given) {
     const auto& state = gpu.state<ImageState>(image);
     const std::size_t count = state.planes.size();
@@ -41,7 +55,7 @@ void upload_image(Gpu& gpu, const GpuImage& image, std::span<const ImagePlane> g
     std::array<ImagePlane, 3> planes;
     for (std::size_t i = 0; i < count; ++i)
         planes[i] = checked_plane(given[i], state.planes[i], state.desc.yuv ? text("plane ", i) : "a picture");
-    for (std::size_t i = 0; i < count; ++i) gpu.upload(state.planes[i], planes[i]);
+    for (std::size_t i = 0; i < count; ++i) gpu.upload(state.planes[i], planes[i], &state.passing);
 }
 
 const Texture& rgb_texture(Gpu& gpu, const GpuImage& image, std::string_view otherwise) {
@@ -77,6 +91,7 @@ GpuImage gpu_image_create(const GpuImageDesc& desc) {
         for (int plane = 0; plane < plane_count(*desc.yuv); ++plane)
             state.planes.push_back(
                 gpu.texture(plane_size(*desc.yuv, plane, desc.size), plane_format(*desc.yuv, plane)));
+        state.passing = passing_buffer_for(gpu, state.planes);
     });
 }
 

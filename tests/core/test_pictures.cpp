@@ -274,6 +274,24 @@ TEST_CASE("a conversion is never stale, and frames of several streams neither al
     CHECK(red_counts(histogram, mirrored, {.texture = plane.id, .turn = Turn::half})[0] == 4);
 }
 
+TEST_CASE("YUV frames that are queued with no wait between them each keep their own pixels") {
+    Random random(8);
+    const GpuImage image = gpu_image_create({.size = {253, 67}, .yuv = YuvFormat{}});
+    std::vector<YuvSamples> frames;
+    std::array<GpuImage, 16> queued;
+    while (frames.size() < queued.size()) frames.push_back(test::yuv_noise({253, 67}, {}, random));
+    for (std::size_t i = 0; i < queued.size(); ++i) {
+        test::upload_yuv(image, frames[i]);
+        REQUIRE_OK(gpu_image_convert(image, queued[i]));
+    }
+    GpuImageHistogram histogram = gpu_image_histogram_create({.channels = {Channel::red}});
+    for (std::size_t i = 0; i < queued.size(); ++i) {
+        std::vector<std::uint32_t> expected(256);
+        for (const auto& pixel : defined_rgb(frames[i], image).pixels) ++expected[static_cast<int>(pixel[0])];
+        CHECK(red_counts(histogram, queued[i]) == expected);
+    }
+}
+
 TEST_CASE("pictures that keep changing shape do not keep taking memory") {
     const test::OwnContext context;
     const GpuImage image = TestPicture({90, 90}, PixelFormat::r8).upload();

@@ -88,6 +88,8 @@ struct Picture {
 /// All clamp to the edge.
 enum class Filter { nearest, linear, trilinear };
 
+class PassingBuffer;
+
 class Gpu {
 public:
     explicit Gpu(Device& device) : m_device(device) {}
@@ -129,8 +131,9 @@ public:
     /// Refuses a view that cannot be read. One that image.glsl cannot read as it is, such as YUV, is converted, once in
     /// a public call. That runs a kernel, so inspect pictures before `use` and before binding textures.
     Picture inspect(const ImageView& view);
-    /// Replaces level 0. The rows must lie inside `from.pixels`, with `from.row_bytes` given.
-    void upload(const Texture& to, const ImagePlane& from);
+    /// Replaces level 0. The rows must lie inside `from.pixels`, with `from.row_bytes` given. They go through
+    /// `passing` if it has room, and otherwise through the driver's own memory.
+    void upload(const Texture& to, const ImagePlane& from, PassingBuffer* passing = nullptr);
     /// Blocks, and gives packed rows.
     void download(const Texture& from, int level, void* out);
 

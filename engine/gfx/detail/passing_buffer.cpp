@@ -25,12 +25,17 @@ Handle stream_buffer(Device& device, std::size_t bytes, const void* data) {
 
 } // namespace
 
-PassingBuffer::PassingBuffer(Device& device) : m_buffer(stream_buffer(device, 2 * k_half_bytes, nullptr)) {
+PassingBuffer::PassingBuffer(Device& device, std::size_t half_bytes)
+    : m_half_bytes(half_bytes), m_buffer(stream_buffer(device, 2 * m_half_bytes, nullptr)) {
     m_other_half_read.place(device);
 }
 
+bool PassingBuffer::has_room(Device& device, std::size_t bytes) {
+    return m_used + bytes <= m_half_bytes || (bytes <= m_half_bytes && m_other_half_read.passed(device));
+}
+
 void PassingBuffer::pass(Device& device, const void* data, std::size_t bytes, Callback<const BufferView&> copy_from) {
-    if (bytes > k_half_bytes) {
+    if (bytes > m_half_bytes) {
         const Handle once = stream_buffer(device, bytes, data);
         GLint64 given = 0;
         device.gl.GetBufferParameteri64v(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &given);
@@ -38,8 +43,8 @@ void PassingBuffer::pass(Device& device, const void* data, std::size_t bytes, Ca
             refuse(StatusCode::out_of_memory, "the driver could not allocate a buffer of ", bytes, " bytes");
         return copy_from({once.id(), 0, bytes});
     }
-    if (m_used + bytes > k_half_bytes) change_half(device);
-    const BufferView range{m_buffer.id(), m_half * k_half_bytes + m_used, bytes};
+    if (m_used + bytes > m_half_bytes) change_half(device);
+    const BufferView range{m_buffer.id(), m_half * m_half_bytes + m_used, bytes};
     m_used += round_up(bytes, k_max_alignment);
 
     device.bindings.buffer(GL_COPY_READ_BUFFER, range.id);
@@ -54,7 +59,7 @@ void PassingBuffer::pass(Device& device, const void* data, std::size_t bytes, Ca
 
 void PassingBuffer::change_half(Device& device) {
     if (!m_other_half_read.passed(device)) {
-        give_stream_storage(device, m_buffer, 2 * k_half_bytes, nullptr);
+        give_stream_storage(device, m_buffer, 2 * m_half_bytes, nullptr);
         ++device.stats.allocations;
     }
     m_other_half_read = {};

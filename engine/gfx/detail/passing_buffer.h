@@ -8,7 +8,7 @@
 
 namespace fn::gfx::detail {
 
-/// One buffer for each context, filled from front to back in two halves. It is outside the memory budget, so that a
+/// A buffer that is filled from front to back in two halves. It is outside the memory budget, so that a
 /// small budget cannot refuse an upload.
 class PassingBuffer {
 public:
@@ -16,15 +16,19 @@ public:
     static constexpr std::size_t k_half_bytes = std::size_t{1} << 20;
 
     PassingBuffer() = default;
-    explicit PassingBuffer(Device& device);
+    explicit PassingBuffer(Device& device, std::size_t half_bytes = k_half_bytes);
+
+    /// Whether `pass` would take so many bytes without allocating.
+    [[nodiscard]] bool has_room(Device& device, std::size_t bytes);
 
     /// Calls `copy_from` with a range that holds `data`, to queue the commands that read it. Never waits. It allocates
-    /// only for more than `k_half_bytes`, or when the GPU is a whole half behind.
+    /// only for more than a half, or when the GPU is a whole half behind.
     void pass(Device& device, const void* data, std::size_t bytes, Callback<const BufferView&> copy_from);
 
 private:
     void change_half(Device& device);
 
+    std::size_t m_half_bytes = 0;
     Handle m_buffer;
     Fence m_other_half_read;
     std::size_t m_half = 0; ///< 0 or 1.

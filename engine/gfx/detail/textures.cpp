@@ -117,7 +117,7 @@ Texture Gpu::texture(glm::ivec2 size, PixelFormat format, int levels) {
     return texture;
 }
 
-void Gpu::upload(const Texture& to, const ImagePlane& from) {
+void Gpu::upload(const Texture& to, const ImagePlane& from, PassingBuffer* passing) {
     const TextureFormat& format = texture_format(to.format);
     m_device.conversions.expire();
     m_device.barrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
@@ -125,6 +125,13 @@ void Gpu::upload(const Texture& to, const ImagePlane& from) {
     // GL counts the stride in pixels; rows at any other distance go one by one.
     const bool whole = from.row_bytes % format.host_bytes == 0;
     m_device.bindings.unpack_rows(whole ? static_cast<int>(from.row_bytes / format.host_bytes) : 0);
+    if (whole && passing != nullptr && passing->has_room(m_device, from.pixels.size())) {
+        return passing->pass(m_device, from.pixels.data(), from.pixels.size(), [&](const BufferView& range) {
+            m_device.bindings.buffer(GL_PIXEL_UNPACK_BUFFER, range.id);
+            m_device.gl.TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, to.size.x, to.size.y, format.channels, format.type,
+                                      reinterpret_cast<const void*>(range.offset));
+        });
+    }
     const int rows = whole ? to.size.y : 1;
     for (int y = 0; y < to.size.y; y += rows) {
         m_device.gl.TexSubImage2D(GL_TEXTURE_2D, 0, 0, y, to.size.x, rows, format.channels, format.type,
