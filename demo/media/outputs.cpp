@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 
@@ -14,9 +15,11 @@ void refuse_overwrite(const std::string& output, const std::string& input) {
     std::error_code missing;
     if (!std::filesystem::exists(output, missing)) return;
     const bool folder = std::filesystem::is_directory(input, missing);
-    for (const std::string& file : folder ? detail::numbered_pictures(input) : std::vector{input})
-        if (std::filesystem::equivalent(output, file, missing))
-            throw Error(output + ": this is the input " + file + ", which would be overwritten; choose another name");
+    const std::vector<std::string> files = folder ? detail::numbered_pictures(input) : std::vector{input};
+    const auto same = std::ranges::find_if(
+        files, [&](const std::string& file) { return std::filesystem::equivalent(output, file, missing); });
+    if (same != files.end())
+        throw Error(output + ": this is the input " + *same + ", which would be overwritten; choose another name");
 }
 
 void require_writable(const std::string& output) {

@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--rows", nargs="+", choices=rows, default=rows[:4], help="by default all but 'out'")
     parser.add_argument("--frames", type=int, default=9000, help="of the long file")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--box", default="860,150,220,660", help="an object in the first frame, at 1080p")
+    parser.add_argument("--box", default="718,196,172,530", help="an object in the first frame, at 1080p")
     parser.add_argument("--model", default="yolox-nano", help="run on every fifth frame in the row 'model'")
     command = shlex.quote(str(Path(__file__).resolve().parents[2] / "build/bin/fngfx"))
     parser.add_argument("--fngfx", default=command, help="the command, after any program that should start it")

@@ -125,9 +125,9 @@ TEST_CASE("reading goes on after a bad frame") {
     const ClipDesc h264{.options = "crf=12:g=10:bf=0:cluster_time_limit=300"};
     for (auto [name, desc] : {std::pair{"a.mp4", h264}, {"a.mkv", h264}, {"a.mov", k_mjpeg}}) {
         for (const std::size_t skipped : {0, 100}) { // from the packet's start, or inside its coded picture
-            INFO(std::string(name), " from byte ", skipped);
             desc.frames = 40;
             const auto path = write_clip(folder / name, desc);
+            INFO(path, " from byte ", skipped);
             const auto [begin, end] = packet_ranges(path)[10];
             const std::size_t count = end - begin - skipped;
             write_file(path, file_bytes(path).replace(begin + skipped, count, count, '\0'));

@@ -76,7 +76,8 @@ TEST_CASE("HDR video has its ordinary colours in hist, in --out and in --screens
     const std::array<double, 3> colour{190, 70, 50};
     const gfx::Box middle{100, 70, 20, 20};
     for (const auto& [hlg, format] : {std::pair{true, "yuv420p10le"}, {false, "yuv420p10le"}, {true, "yuv440p10le"}}) {
-        INFO(hlg, " ", std::string(format));
+        const std::string kind = std::string(hlg ? "HLG " : "PQ ") + format;
+        CAPTURE(kind);
         media::Frame signal = clip_frame(0);
         const auto values = hdr_signal(colour, hlg);
         for (std::size_t i = 0; i < signal.rgba.size(); ++i)

@@ -105,7 +105,7 @@ const AVFrame* Decoder::next() {
     while (!m_run.ended) {
         clear_log();
         const int code = avcodec_receive_frame(m_codec.get(), m_picture.get());
-        if (m_watch.take_patched() && fail(k_patched)) continue;
+        if (m_watch.take_patched() && (fail(k_patched) || code == AVERROR(EAGAIN))) continue;
         if (code >= 0) {
             if (accept(*m_picture)) return m_picture.get();
         } else if (code != AVERROR(EAGAIN) && code != AVERROR_EOF) {
@@ -195,7 +195,8 @@ bool Decoder::accept(AVFrame& picture) {
     m_run.has_picture = true;
     m_run.last_shown = picture.best_effort_timestamp;
     // Pictures that are stored after a keyframe and refer to older ones are shown before it, so have been given.
-    if (packet && sound && is_keyframe(*packet) && picture.pict_type == AV_PICTURE_TYPE_I) {
+    // A predicted "keyframe" only begins a gradual refresh.
+    if (packet && sound && is_keyframe(*packet) && picture.pict_type != AV_PICTURE_TYPE_P) {
         m_packets.forget_before(number);
         m_run.can_retry = true;
         const bool was_retried = m_threads == Threads::one && m_decoding == Decoding::video;
@@ -217,7 +218,7 @@ bool Decoder::follows_cut(const AVFrame& picture) const {
 bool Decoder::is_overtaken(const AVFrame& picture) const {
     constexpr double k_most_reordered = 16; // frames, in H.264 and HEVC
     const std::int64_t shown = picture.best_effort_timestamp;
-    if (m_run.damage.empty() || m_threads != Threads::one || shown == AV_NOPTS_VALUE) return false;
+    if (m_run.damage.empty() || m_threads == Threads::frames || shown == AV_NOPTS_VALUE) return false;
     const double behind = (m_run.last_shown - static_cast<double>(shown)) * av_q2d(stream().time_base) * fps();
     return behind >= 0 && behind <= k_most_reordered;
 }
