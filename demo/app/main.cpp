@@ -79,7 +79,10 @@ int run_window(const Options& options) {
     Window window(options.size);
     const bool software = window.context().info.limits.software;
     if (software) keep_freed_memory();
-    App app(options.method, software);
+    const bool needs_model = options.method == gfx::TrackerMethod::siamese;
+    App app(needs_model ? gfx::TrackerMethod::dcf : options.method, software);
+    app.session.methods.model_name = options.tracker_model;
+    if (needs_model) app.session.set_method(options.method);
     app.renderer = window.context().info.renderer;
     Session& session = app.session;
     open_first_source(app, options);

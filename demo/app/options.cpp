@@ -39,9 +39,12 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     app.add_option("--box", boxes, "An object in the first frame; may be repeated")
         ->allow_extra_args(false)
         ->type_name("x,y,w,h");
-    app.add_option("--method", method, "dcf (default) is accurate; ncc is a fixed template")
-        ->check(CLI::IsMember({"dcf", "ncc"}))
+    app.add_option("--method", method,
+                   "dcf (default) needs no model; siamese is more accurate; ncc is a fixed template")
+        ->check(CLI::IsMember({"dcf", "ncc", "siamese"}))
         ->type_name("");
+    app.add_option("--tracker-model", options.tracker_model, "For siamese: a folder, or a name (default: nanotrack-v3)")
+        ->type_name("DIR");
     app.add_option("--model", options.model, "A detector: an ONNX file, or a name that 'fngfx models' lists")
         ->type_name("FILE");
     cli::add_number(app, "--every", options.every, 1, INT_MAX, "Run the detector on every Nth frame (default: 5)");
@@ -66,6 +69,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
         if (camera) options.camera = {.device = media::camera_device(*camera)};
         if (options.camera && !mode.empty()) options.camera->mode = media::camera_mode_parse(mode);
         if (method == "ncc") options.method = gfx::TrackerMethod::ncc;
+        if (method == "siamese") options.method = gfx::TrackerMethod::siamese;
         if (points_as == "xy") options.point_layout = PointLayout::xy;
         if (points_as == "uv") options.point_layout = PointLayout::uv;
         if (!size.empty()) options.size = parse_size(size);

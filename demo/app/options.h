@@ -14,6 +14,7 @@ struct Options {
     std::optional<media::CameraDesc> camera;
     std::vector<gfx::Box> boxes;
     gfx::TrackerMethod method = gfx::TrackerMethod::dcf;
+    std::string tracker_model = models::k_default_tracker_model;
     std::string model;
     std::optional<int> every;
     std::string points_model;

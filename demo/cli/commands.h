@@ -64,6 +64,7 @@ struct TrackArgs {
     std::string video; ///< Empty for the built-in scene.
     std::vector<gfx::Box> boxes;
     std::optional<gfx::TrackerMethod> method;
+    std::string tracker_model; ///< A folder or a name, for siamese; empty for the default.
     DetectorArgs detector;
     std::string detections;
     tables::Format detections_format = tables::Format::csv;

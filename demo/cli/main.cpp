@@ -15,8 +15,8 @@ constexpr int k_exit_bad_input = 1;
 constexpr int k_exit_bad_usage = 2;
 
 const std::map<std::string, tables::Format> k_formats{{"csv", tables::Format::csv}, {"mot", tables::Format::mot}};
-const std::map<std::string, gfx::TrackerMethod> k_methods{{"dcf", gfx::TrackerMethod::dcf},
-                                                          {"ncc", gfx::TrackerMethod::ncc}};
+const std::map<std::string, gfx::TrackerMethod> k_methods{
+    {"dcf", gfx::TrackerMethod::dcf}, {"ncc", gfx::TrackerMethod::ncc}, {"siamese", gfx::TrackerMethod::siamese}};
 
 /// An option that takes one of the names in `choices`, which is borrowed.
 template <class Target, class Choices>
@@ -80,7 +80,11 @@ void add_track(CLI::App& app, CommonArgs& common) {
         .add_option_function<std::vector<std::string>>("--box", store_boxes, "An object in frame 0; may be repeated")
         ->allow_extra_args(false)
         ->type_name("x,y,w,h");
-    add_choice(command, "--method", args->method, k_methods, "dcf (default) is accurate; ncc is a fixed template");
+    add_choice(command, "--method", args->method, k_methods,
+               "dcf (default) needs no model; siamese is more accurate; ncc is a fixed template");
+    auto* tracker_model = add_file(command, "--tracker-model", args->tracker_model,
+                                   "For siamese: a folder, or a name (default: nanotrack-v3)")
+                              ->type_name("DIR");
 
     auto* model = add_model(command, args->detector);
     auto* file = add_file(command, "--detections", args->detections, "CSV with the header frame,x,y,w,h,score,class");
@@ -107,6 +111,8 @@ void add_track(CLI::App& app, CommonArgs& common) {
         if (args->video.empty() && !*scene) throw CLI::RequiredError("VIDEO");
         for (const CLI::Option* option : keyframe_options)
             if (*option && !*file && !*model) throw CLI::RequiresError(option->get_name(), "--model or --detections");
+        if (*tracker_model && args->method != gfx::TrackerMethod::siamese)
+            throw CLI::RequiresError("--tracker-model", "--method siamese");
         run_track(common, *args);
     });
 }

@@ -42,7 +42,8 @@ std::vector<NamedModel> parse_list() {
     std::map<std::string, std::vector<std::string>> label_sets{{"", {}}};
     for (const auto& row : rows_of(labels_csv())) label_sets[row.at(0)].assign(row.begin() + 1, row.end());
 
-    const std::map<std::string, Use> uses{{"detector", Use::detector}, {"points", Use::points}};
+    const std::map<std::string, Use> uses{
+        {"detector", Use::detector}, {"points", Use::points}, {"tracker", Use::tracker}};
     std::vector<NamedModel> list;
     const auto rows = rows_of(models_csv());
     for (const auto& row : std::span(rows).subspan(1))
@@ -146,9 +147,23 @@ ModelFile model_resolve(const std::string& path_or_name, const Progress& progres
     std::string names;
     for (const NamedModel& model : model_list()) {
         if (model.name == path_or_name) return {model_fetch(model, progress), model.labels};
-        names += (names.empty() ? "" : ", ") + model.name;
+        if (model.use != Use::tracker) names += (names.empty() ? "" : ", ") + model.name;
     }
     throw std::runtime_error(path_or_name + ": no such file, and not the name of a model (" + names + ")");
+}
+
+ModelFile model_resolve_folder(const std::string& path_or_name, const Progress& progress) {
+    if (std::error_code missing; fs::is_directory(path_or_name, missing)) return {path_or_name, {}};
+    std::string folder, names;
+    for (const NamedModel& model : model_list()) {
+        if (model.use != Use::tracker) continue;
+        if (model.whole_name() == path_or_name) folder = fs::path(model_fetch(model, progress)).parent_path();
+        if (!names.ends_with(model.whole_name())) names += (names.empty() ? "" : ", ") + model.whole_name();
+    }
+    if (folder.empty())
+        throw std::runtime_error(path_or_name + ": no such folder, and not the name of a tracker's model (" + names +
+                                 ")");
+    return {folder, {}};
 }
 
 } // namespace fn::models

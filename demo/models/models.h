@@ -7,11 +7,14 @@
 
 namespace fn::models {
 
-enum class Use { detector, points };
+enum class Use { detector, points, tracker };
+
+/// For the method siamese, unless the user names another.
+inline constexpr const char* k_default_tracker_model = "nanotrack-v3";
 
 /// One row of assets/models.csv, which is embedded in the programs.
 struct NamedModel {
-    std::string name; ///< "yolox-nano"
+    std::string name; ///< "yolox-nano"; or "nanotrack-v3/head", one file of a model that is a folder.
     std::string description;
     std::string url;
     std::string licence;
@@ -19,6 +22,9 @@ struct NamedModel {
     std::int64_t bytes = 0;
     std::vector<std::string> labels; ///< By class number.
     Use use = Use::detector;
+
+    /// What users call it: the name of its folder, if it is in one.
+    std::string whole_name() const { return name.substr(0, name.find('/')); }
 };
 
 /// Called now and then during a download with the bytes so far and in all. Returning false cancels it.
@@ -48,5 +54,8 @@ struct ModelFile {
 /// What the user gave as a model: an existing file, or else a name in the list, which is fetched. Throws as
 /// model_fetch does, and if it is neither.
 ModelFile model_resolve(const std::string& path_or_name, const Progress& progress = {});
+
+/// The same for a model that is a folder: an existing one, or else a name in the list, all of whose files are fetched.
+ModelFile model_resolve_folder(const std::string& path_or_name, const Progress& progress = {});
 
 } // namespace fn::models

@@ -67,6 +67,7 @@ class Player {
 public:
     Player(const Footage& footage, const TrackerDesc& desc, int count)
         : m_footage(footage), m_tracker(gpu_tracker_create(desc)), m_count(count) {
+        bench::check(m_tracker.status);
         std::vector<TrackDesc> tracks(count);
         for (int i = 0; i < count; ++i) tracks[i].box = footage.boxes[0][i];
         bench::check(gpu_tracker_add(m_tracker, footage.images[0], tracks).status);

@@ -1,5 +1,6 @@
 // Whole tracker updates at 1080p, polled, on two pictures in turn between which every box moves.
 #include "footage.h"
+#include "gfx/onnx/onnx_tracker.h"
 
 #include <glm/geometric.hpp>
 
@@ -10,7 +11,7 @@ using namespace fn::gfx;
 using namespace fn::gfx::detail;
 
 const char* name_of(TrackerMethod method) {
-    return method == TrackerMethod::ncc ? "ncc" : "dcf";
+    return method == TrackerMethod::ncc ? "ncc" : method == TrackerMethod::dcf ? "dcf" : "siamese";
 }
 
 void time_updates(const std::string& row, const Footage& footage, TrackerDesc desc, int count) {
@@ -83,6 +84,15 @@ const bench::Group tracker_group("tracker", [] {
         time_updates("1 box of half the frame", half, {.method = method}, 1);
         for (const int delay : {0, 3}) time_keyframes(usual, method, delay);
         time_gpu_keyframes(usual, method);
+    }
+});
+
+const bench::Group siamese_group("siamese", [] {
+    const Footage usual({8, 8}, {80, 80});
+    const TrackerModel model = onnx_load_tracker(reference::data_path("models-more/nanotrack_v3"));
+    for (const auto& [count, room] : {std::pair(1, 1), {1, 64}, {16, 16}, {16, 64}, {64, 64}}) {
+        const std::string row = text(count, count == 1 ? " box" : " boxes", room > count ? ", room for 64" : "");
+        time_updates(row, usual, {.method = TrackerMethod::siamese, .max_tracks = room, .model = model}, count);
     }
 });
 

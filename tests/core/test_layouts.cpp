@@ -1,12 +1,15 @@
 // The sizes and offsets that C++ assumes for GLSL's structs, against those of the compiled kernels. A new struct takes
 // one line in the test whose work runs its kernel.
+#include "gfx/learned/detail/siamese.h"
 #include "gfx/nn/gpu_detector.h"
 #include "gfx/nn/gpu_points.h"
 #include "gfx/onnx/onnx_detector.h"
+#include "gfx/onnx/onnx_tracker.h"
 #include "gfx/vision/detail/tracker.h"
 #include "gfx/vision/gpu_correlator.h"
 #include "gfx/vision/gpu_matcher.h"
 #include "onnx/toy_detectors.h"
+#include "onnx/toy_tracker.h"
 #include "support/block_spy.h"
 #include "support/test_picture.h"
 
@@ -147,4 +150,19 @@ TEST_CASE("a crop is laid out as its kernels' is") {
                           AT(Crop, class_id), AT(Crop, id),     AT(Crop, record)};
     layouts.check_struct<Crop>("nn/crops/", "crops", 8, offsets);
     layouts.check_struct<Crop>("nn/crops/points", "copied_crops", 8, offsets);
+}
+
+TEST_CASE("siamese's struct is laid out as its kernels' is") {
+    const Layouts layouts([] {
+        GpuTracker tracker =
+            gpu_tracker_create({.method = TrackerMethod::siamese,
+                                .max_tracks = 1,
+                                .model = onnx_load_tracker(test::write_toy_tracker(test::TempDir().path))});
+        REQUIRE_OK(gpu_tracker_add(tracker, noise_image(), Box{20, 20, 30, 30}));
+    });
+    using Joint = detail::SiameseJoint;
+    layouts.check_struct<Joint>("learned/", "joints", 0,
+                                {AT(Joint, last), AT(Joint, lent), AT(Joint, filter_offset), AT(Joint, bias),
+                                 AT(Joint, state), AT(Joint, filter_state), AT(Joint, steps), AT(Joint, doubts),
+                                 AT(Joint, strays)});
 }

@@ -92,7 +92,7 @@ struct EmptyCache {
 } // namespace
 
 TEST_CASE("the list gives each model's source, licence, hash and labels") {
-    REQUIRE(models::model_list().size() == 5);
+    REQUIRE(models::model_list().size() == 7);
     for (const models::NamedModel& model : models::model_list()) {
         CHECK(model.url.starts_with("https://"));
         CHECK(model.sha256.size() == 64);
@@ -154,5 +154,5 @@ TEST_CASE_FIXTURE(EmptyCache, "the command downloads from a mirror and checks wh
     CHECK(server.requests == 1);
     CHECK_CONTAINS(run.err, "SHA-256");
     CHECK_CONTAINS(run.err, "save it as " + folder / "fngfx/models/yunet.onnx");
-    CHECK(csv_rows(fngfx({"models"}).out).size() == 5);
+    CHECK(csv_rows(fngfx({"models"}).out).size() == 1 + models::model_list().size());
 }

@@ -14,7 +14,7 @@ namespace reference::dcf {
 inline constexpr int k_side = 32, k_channels = 16;
 
 /// A constant of settings.glsl, without its "k_".
-double setting(const std::string& name);
+double setting(const std::string& name, const std::string& settings = "vision/dcf/settings.glsl");
 
 /// A square of cells, row by row.
 using Cells = std::vector<std::array<double, k_channels>>;

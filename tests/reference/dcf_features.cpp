@@ -81,11 +81,11 @@ Cells normalised(const Cells& cells, int side) {
 
 } // namespace
 
-double setting(const std::string& name) {
+double setting(const std::string& name, const std::string& settings) {
     for (const auto& file : fn::gfx::detail::embedded_shader_files()) {
         const std::string key = " k_" + name + " = ";
         const std::size_t at = file.text.find(key);
-        if (file.name != "vision/dcf/settings.glsl" || at == std::string_view::npos) continue;
+        if (file.name != settings || at == std::string_view::npos) continue;
         double value = 0;
         std::from_chars(file.text.data() + at + key.size(), file.text.data() + file.text.size(), value);
         return value;

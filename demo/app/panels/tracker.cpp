@@ -1,4 +1,5 @@
 // The tracker's method, and what it sees of the selected track.
+#include "app/panels/model_menu.h"
 #include "app/panels/panels.h"
 
 #include "tables/rows.h"
@@ -9,7 +10,7 @@ namespace fn::app {
 namespace {
 
 void method_button(Session& session, const char* name, gfx::TrackerMethod method, std::string_view help) {
-    const bool in_use = session.tracking().method() == method;
+    const bool in_use = session.tracking().method().kind == method;
     if (toggle_button(name, in_use) && !in_use) session.set_method(method);
     hint(help);
 }
@@ -30,11 +31,16 @@ std::string signed_text(float value) {
 void draw_tracker(App& app) {
     Session& session = app.session;
     heading("Tracker");
-    align_right(button_width("dcf") + button_width("ncc") + ImGui::GetStyle().ItemSpacing.x);
+    align_right(button_width("dcf") + button_width("ncc") + button_width("siamese") +
+                2 * ImGui::GetStyle().ItemSpacing.x);
+    method_button(session, "siamese", gfx::TrackerMethod::siamese,
+                  "dcf steered by a network: the most accurate. Its model is downloaded at first use");
+    ImGui::SameLine();
     method_button(session, "dcf", gfx::TrackerMethod::dcf,
                   "A correlation filter that learns, follows size and finds a lost object again");
     ImGui::SameLine();
     method_button(session, "ncc", gfx::TrackerMethod::ncc, "A fixed grey template: cheaper, and good for a few frames");
+    if (session.methods.loader.busy()) return draw_load_progress(session.methods.loader);
 
     Area area = remaining_area();
     const gfx::Track* track = session.selected();

@@ -11,7 +11,7 @@ namespace fn::app {
 
 void Detector::load(const std::string& model, glm::ivec2 picture_size) {
     loader.start(model, [picture_size](const std::string& path) {
-        return std::vector{checked(gfx::onnx_load_detector(path, {.picture_size = picture_size}))};
+        return checked(gfx::onnx_load_detector(path, {.picture_size = picture_size}));
     });
 }
 
@@ -31,7 +31,7 @@ bool Detector::advance() {
 
     gfx::DetectorDesc desc;
     if (loaded->name == m_name) desc.min_score = m_info.min_score;
-    gfx::GpuDetector detector = gfx::gpu_detector_create(loaded->graphs[0], desc);
+    gfx::GpuDetector detector = gfx::gpu_detector_create(std::get<gfx::Graph>(loaded->model), desc);
     if (!detector) throw std::runtime_error(loaded->name + ": " + detector.status.message);
     unload();
     m_name = loaded->name;

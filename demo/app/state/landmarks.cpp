@@ -15,7 +15,7 @@ constexpr float k_crop_margin = 0.2F;
 } // namespace
 
 void Landmarks::load(const std::string& model) {
-    loader.start(model, [](const std::string& path) { return std::vector{checked(gfx::onnx_load(path))}; });
+    loader.start(model, [](const std::string& path) { return checked(gfx::onnx_load(path)); });
 }
 
 void Landmarks::unload() {
@@ -53,7 +53,7 @@ void Landmarks::advance() {
     const std::optional<ModelLoader::Loaded> loaded = loader.advance();
     if (!loaded) return;
     try {
-        m_stages = make_stages(loaded->graphs[0], layout);
+        m_stages = make_stages(std::get<gfx::Graph>(loaded->model), layout);
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(loaded->name + ": " + error.what());
     }

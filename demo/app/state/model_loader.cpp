@@ -4,18 +4,18 @@
 
 namespace fn::app {
 
-void ModelLoader::start(const std::string& name, const Reader& read) {
+void ModelLoader::start(const std::string& name, const Reader& read, decltype(&models::model_resolve) resolve) {
     m_name = name;
     m_loaded.reset();
     m_progress = std::make_shared<std::atomic<float>>(-1);
-    m_job.start([name = m_name, read, progress = m_progress](const std::stop_token& stop) {
-        models::ModelFile file = models::model_resolve(name, [&](std::int64_t done, std::int64_t total) {
+    m_job.start([name = m_name, read, resolve, progress = m_progress](const std::stop_token& stop) {
+        models::ModelFile file = resolve(name, [&](std::int64_t done, std::int64_t total) {
             *progress = total > 0 ? static_cast<float>(done) / static_cast<float>(total) : 0;
             return !stop.stop_requested();
         });
         *progress = -1;
-        std::vector<gfx::Graph> graphs = read(file.path);
-        return Loaded{name, std::move(file), std::move(graphs)};
+        Model model = read(file.path);
+        return Loaded{name, std::move(file), std::move(model)};
     });
 }
 

@@ -5,8 +5,10 @@
 #include "models/models.h"
 
 #include "gfx/nn/graph.h"
+#include "gfx/vision/gpu_tracker.h"
 
 #include <atomic>
+#include <variant>
 
 namespace fn::app {
 
@@ -14,17 +16,20 @@ class ModelLoader {
 public:
     enum class Phase { idle, loading, compiling };
 
+    using Model = std::variant<gfx::Graph, gfx::TrackerModel>;
+
     struct Loaded {
         std::string name;
         models::ModelFile file;
-        std::vector<gfx::Graph> graphs;
+        Model model;
     };
 
     /// Runs on the other thread, and throws if the model cannot be read.
-    using Reader = std::function<std::vector<gfx::Graph>(const std::string& path)>;
+    using Reader = std::function<Model(const std::string& path)>;
 
     /// `name` is a path or a listed name.
-    void start(const std::string& name, const Reader& read);
+    void start(const std::string& name, const Reader& read,
+               decltype(&models::model_resolve) resolve = models::model_resolve);
     void cancel();
     /// Gives the model once, when it has been read. Throws if that failed.
     std::optional<Loaded> advance();

@@ -21,7 +21,7 @@ constexpr std::size_t k_software_scene_tracks = 2;
 
 } // namespace
 
-Session::Session(gfx::TrackerMethod method, bool software) : m_software(software), m_tracking(method) {}
+Session::Session(gfx::TrackerMethod method, bool software) : m_software(software), m_tracking({method}) {}
 
 void Session::open_scene(Start start) {
     m_next_start = std::move(start);
@@ -62,7 +62,7 @@ void Session::begin(std::unique_ptr<media::Source> source) {
     const std::string model = start.model.empty() && !same_shape ? detector.model() : start.model;
     if (!model.empty()) load_model(model);
     if (!start.points_model.empty()) landmarks.load(start.points_model);
-    m_awaits_model = !model.empty() || !start.points_model.empty();
+    m_awaits_model = loading_model();
 }
 
 std::vector<gfx::Box> Session::scene_boxes(std::int64_t index) const {
@@ -105,13 +105,14 @@ bool Session::collect_jobs() {
         m_edits.emplace_back([this] { m_tracking.clear(false); });
     });
     messages.attempt([&] { landmarks.advance(); });
+    messages.attempt([&] { use_method(methods.advance()); });
     m_awaits_model &= loading_model();
     messages.attempt([&] {
         if (const auto summary = m_recorder.collect()) messages.post(Severity::note, *summary);
     });
     if (const std::string damage = player.take_damage(); !damage.empty()) messages.post(Severity::warning, damage);
     bool news = false;
-    for (ModelLoader* loader : {&detector.loader, &landmarks.loader}) news |= loader->take_news();
+    for (ModelLoader* loader : {&detector.loader, &landmarks.loader, &methods.loader}) news |= loader->take_news();
     return news;
 }
 
@@ -251,7 +252,12 @@ void Session::remove_all() {
 }
 
 void Session::set_method(gfx::TrackerMethod method) {
-    m_edits.emplace_back([this, method] {
+    use_method(methods.choose(method));
+}
+
+void Session::use_method(const std::optional<TrackingMethod>& method) {
+    if (!method) return;
+    m_edits.emplace_back([this, method = *method] {
         m_tracking.set_method(m_shown, method);
         detector.discard_runs();
         m_selected_pictures = {};

@@ -35,11 +35,12 @@ public:
     Player player;
     Detector detector;
     Landmarks landmarks;
+    MethodChoice methods;
     FeatureMaps features;
     Timings timings;
 
     /// On a `software` renderer, histograms and feature maps skip frames during playback, and the scene starts with
-    /// fewer tracks.
+    /// fewer tracks. `method` needs no model; ask for one that does with set_method.
     Session(gfx::TrackerMethod method, bool software);
 
     /// The source in use plays on until the new one is open, and stays if it cannot be opened.
@@ -99,7 +100,8 @@ private:
     void submit_next();
     void submit(const Picture& picture, Pass pass);
     bool wants_second_pass() const;
-    bool loading_model() const { return detector.busy() || landmarks.loader.busy(); }
+    bool loading_model() const { return detector.busy() || landmarks.loader.busy() || methods.loader.busy(); }
+    void use_method(const std::optional<TrackingMethod>& method);
 
     bool m_software;
     Job<std::unique_ptr<media::Source>> m_opening;

@@ -6,8 +6,8 @@
 
 namespace fn::app {
 
-Tracking::Tracking(gfx::TrackerMethod method)
-    : m_desc{.method = method, .max_tracks = k_max_tracks, .max_delay = 1},
+Tracking::Tracking(const TrackingMethod& method)
+    : m_desc{.method = method.kind, .max_tracks = k_max_tracks, .max_delay = 1, .model = method.model},
       m_tracker(checked(gfx::gpu_tracker_create(m_desc))) {}
 
 gfx::TrackId Tracking::shown_id(gfx::TrackId tracker_id) const {
@@ -46,9 +46,10 @@ void Tracking::clear(bool drawn) {
         if (drawn || !m_anchors.contains(track.id)) remove(track.id);
 }
 
-void Tracking::set_method(const Picture& shown, gfx::TrackerMethod method) {
+void Tracking::set_method(const Picture& shown, const TrackingMethod& method) {
     gfx::TrackerDesc desc = m_desc;
-    desc.method = method;
+    desc.method = method.kind;
+    desc.model = method.model;
     gfx::GpuTracker tracker = checked(gfx::gpu_tracker_create(desc));
 
     const gfx::Box whole{0, 0, static_cast<float>(shown.frame.width), static_cast<float>(shown.frame.height)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/state/history.h"
+#include "app/state/method_choice.h"
 
 #include "gfx/gpu_image.h"
 
@@ -20,12 +21,12 @@ class Tracking {
 public:
     static constexpr int k_max_tracks = 128;
 
-    explicit Tracking(gfx::TrackerMethod method);
+    explicit Tracking(const TrackingMethod& method);
 
     std::span<const gfx::Track> tracks() const { return m_tracks; }
     const gfx::Track* find(gfx::TrackId id) const;
     const History& history() const { return m_history; }
-    gfx::TrackerMethod method() const { return m_desc.method; }
+    TrackingMethod method() const { return {m_desc.method, m_desc.model}; }
     glm::vec2 pan() const { return m_pan; }
     /// The tracks on the GPU, under the tracker's own ids.
     gfx::BoxBuffer boxes() const { return gfx::gpu_tracker_boxes(m_tracker); }
@@ -36,7 +37,7 @@ public:
     /// Ends the tracks that a detector started, and those that were drawn too if `drawn` is set.
     void clear(bool drawn);
     /// The tracks carry on under their ids.
-    void set_method(const Picture& shown, gfx::TrackerMethod method);
+    void set_method(const Picture& shown, const TrackingMethod& method);
 
     /// Before the update for a picture that does not follow the last one. Each track goes to where it was seen in that
     /// frame, or else to `hints[id - 1]`. Of the rest, detected ones end and drawn ones are left to search.

@@ -87,8 +87,12 @@ void require_keyframe(const Tracker& tracker, std::uint64_t frame) {
 
 GpuTracker gpu_tracker_create(const TrackerDesc& desc) {
     return create<GpuTracker>("gpu_tracker_create", [&](Gpu& gpu, GpuTracker& tracker) {
-        require(desc.method == TrackerMethod::dcf || desc.method == TrackerMethod::ncc, static_cast<int>(desc.method),
-                " is not a TrackerMethod");
+        require(desc.method >= TrackerMethod::dcf && desc.method <= TrackerMethod::siamese,
+                static_cast<int>(desc.method), " is not a TrackerMethod");
+        if (desc.method == TrackerMethod::siamese) {
+            pass_on(desc.model.status);
+            require(static_cast<bool>(desc.model), "siamese needs a model, from onnx_load_tracker");
+        }
         require_range(desc.max_tracks, 1, k_max_tracks, "max_tracks");
         require_range(desc.max_delay, 0, k_max_track_delay, "max_delay");
         require_range(desc.max_missed, 1, INT32_MAX, "max_missed");

@@ -11,11 +11,16 @@
 #include <glm/vec2.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace fn::gfx {
+
+namespace detail {
+class MethodMaker;
+}
 
 inline constexpr int k_max_tracks = 1024;      ///< In one tracker; also the most detections of one keyframe.
 inline constexpr int k_max_track_delay = 120;  ///< The largest TrackerDesc::max_delay.
@@ -28,13 +33,25 @@ inline constexpr int k_tracks_offset = 16; ///< Bytes before the first Track in 
 using TrackId = std::uint32_t;
 
 enum class TrackerMethod {
-    dcf, ///< A learning correlation filter: follows size and shape, and finds a lost object again.
-    ncc, ///< A fixed grey template, searched within 16 pixels: cheaper, for a few frames between keyframes.
+    dcf,     ///< A learning correlation filter: follows size and shape, and finds a lost object again.
+    ncc,     ///< A fixed grey template, searched within 16 pixels: cheaper, for a few frames between keyframes.
+    siamese, ///< dcf, steered by a network that knows what objects look like: the most accurate. It needs a `model`.
+};
+
+/// The networks of `TrackerMethod::siamese`, from `onnx_load_tracker` in gfx/onnx/onnx_tracker.h. Like a Graph, it
+/// belongs to no context or thread, and copies share the weights.
+struct TrackerModel {
+    Status status; ///< Why it is empty, if it is.
+    std::shared_ptr<const detail::MethodMaker> data;
+
+    /// False when empty.
+    explicit operator bool() const { return data != nullptr; }
 };
 
 struct TrackerDesc {
     TrackerMethod method = TrackerMethod::dcf;
-    int max_tracks = 64; ///< 1 to k_max_tracks. Each takes under 512 KiB of GPU memory with dcf, 8 KiB with ncc.
+    /// 1 to k_max_tracks. Each takes under 512 KiB of GPU memory with dcf, 8 KiB with ncc and 8 MiB with siamese.
+    int max_tracks = 64;
     /// How many frames late gpu_tracker_associate may be called. Each keeps a picture, at 5.4 bytes a pixel.
     int max_delay = 0;
     int max_missed = 3; ///< A track is retired once this many keyframes in a row have missed it; 1 or more.
@@ -42,9 +59,10 @@ struct TrackerDesc {
     /// still take a detection of about its size that is less than that size away.
     float min_iou = 0.3f;
     float lost_below = 0.3f; ///< A track whose score stays under this is lost; 0 (never) to 1.
-    bool follow_size = true; ///< Whether dcf changes a box's width and height.
+    bool follow_size = true; ///< Whether dcf and siamese change a box's width and height.
     /// How many results may wait to be polled, up to 64. With 0 nothing is copied to the CPU, except by a read.
     int frames_in_flight = 4;
+    TrackerModel model = {}; ///< For siamese; the other methods do not use it.
 };
 
 enum class TrackState : std::uint32_t {

@@ -6,6 +6,7 @@
 #include "demo/toy_scene.h"
 #include "media/annotate.h"
 #include "media/writer.h"
+#include "onnx/toy_tracker.h"
 
 #include <glad/gl.h>
 
@@ -141,7 +142,7 @@ TEST_CASE("session: tracks keep their ids when the method changes") {
 
     const auto tracks = session.tracking().tracks();
     REQUIRE(tracks.size() == 2);
-    CHECK(session.tracking().method() == gfx::TrackerMethod::dcf);
+    CHECK(session.tracking().method().kind == gfx::TrackerMethod::dcf);
     CHECK(tracks[0].id == 2);
     CHECK(gfx::box_iou(tracks[0].box, clip_box(3)) > 0.8F);
     CHECK(tracks[1].id == 3);
@@ -313,6 +314,29 @@ TEST_CASE("session: a second network's points lie on each track, also one that i
     CHECK(session.landmarks.model() == folder / "points.onnx");
     session.landmarks.unload();
     CHECK(session.landmarks.of(1).empty());
+}
+
+TEST_CASE("session: a change to siamese waits for its model and keeps the ids, and a missing model changes nothing") {
+    const TempDir folder;
+    media::write_png(folder / "a.png", toy_frame("YOLOX"));
+    Session session(gfx::TrackerMethod::ncc, false);
+    const gfx::Box box = toy_detection("YOLOX").box;
+    session.open_file(folder / "a.png", {.boxes = {{5, 5, 20, 20}, box}});
+    settle(session);
+    session.remove(1);
+    session.methods.model_name = folder / "absent";
+    session.set_method(gfx::TrackerMethod::siamese);
+    settle(session);
+    CHECK_CONTAINS(all_messages(session),
+                   "absent: no such folder, and not the name of a tracker's model (nanotrack-v3)");
+    CHECK(session.tracking().method().kind == gfx::TrackerMethod::ncc);
+
+    session.methods.model_name = write_toy_tracker(folder.path);
+    session.set_method(gfx::TrackerMethod::siamese);
+    settle(session);
+    CHECK(session.tracking().method().kind == gfx::TrackerMethod::siamese);
+    REQUIRE(session.tracking().find(2) != nullptr);
+    CHECK(gfx::box_iou(session.tracking().find(2)->box, box) > 0.9F);
 }
 
 TEST_CASE("session: the file dialog enters folders, and asks before it replaces a file") {

@@ -16,7 +16,8 @@ struct ResultHeader {
 };
 static_assert(sizeof(ResultHeader) == k_tracks_offset && sizeof(Track) == 48 && sizeof(TrackRequest) == 48);
 
-std::unique_ptr<Method> make_method(Gpu& gpu, const TrackerDesc& desc) {
+std::unique_ptr<Method> make_method(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks) {
+    if (desc.method == TrackerMethod::siamese) return desc.model.data->make(gpu, desc, blocks);
     return desc.method == TrackerMethod::dcf ? make_dcf(gpu, desc) : make_ncc(gpu, desc);
 }
 
@@ -35,7 +36,7 @@ void rescale(std::span<TrackRequest> requests, glm::vec2 scale) {
 } // namespace
 
 Tracker::Tracker(Gpu& gpu, const TrackerDesc& desc)
-    : m_desc(desc), m_frames(gpu, desc), m_method(make_method(gpu, desc)),
+    : m_desc(desc), m_frames(gpu, desc), m_method(make_method(gpu, desc, m_blocks)),
       m_results(gpu.buffer(k_tracks_offset + desc.max_tracks * sizeof(Track) + k_trailer_bytes)),
       m_live(empty_list(gpu, desc.max_tracks)), m_fresh(empty_list(gpu, desc.max_tracks)),
       m_courses(gpu.buffer(desc.max_tracks * k_course_bytes)),
@@ -147,13 +148,12 @@ TrackPictures Tracker::inspect(Gpu& gpu, TrackId id) {
     return {{m_appearance.id()}, {m_response.id()}};
 }
 
-void Tracker::bind_tracks(Gpu& gpu, const Buffer& list) const {
-    gpu.bind(0, buffer());
-    gpu.bind(1, list);
-    gpu.bind(2, m_courses);
+void Tracker::bind_tracks(Gpu& gpu, const Buffer& list) {
+    m_blocks = {buffer(), list, m_courses};
+    m_blocks.bind(gpu);
 }
 
-void Tracker::use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame) const {
+void Tracker::use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame) {
     gpu.use(kernel);
     bind_tracks(gpu, m_live);
     gpu.bind(3, m_history);
@@ -162,7 +162,7 @@ void Tracker::use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame) co
     gpu.uniform(1, static_cast<unsigned>(frame));
 }
 
-void Tracker::edit(Gpu& gpu, Edit action, std::span<const TrackRequest> requests, glm::vec2 scale) const {
+void Tracker::edit(Gpu& gpu, Edit action, std::span<const TrackRequest> requests, glm::vec2 scale) {
     gpu.upload(m_requests.part(0, requests.size_bytes()), requests.data());
     use_roster_kernel(gpu, m_edit, m_updates - 1);
     gpu.bind(4, m_requests);

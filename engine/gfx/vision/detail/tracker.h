@@ -46,9 +46,9 @@ private:
     /// As in edit.comp.
     enum class Edit { add, refresh, remove, rescale };
 
-    void bind_tracks(Gpu& gpu, const Buffer& list) const;
-    void use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame) const;
-    void edit(Gpu& gpu, Edit action, std::span<const TrackRequest> requests, glm::vec2 scale = glm::vec2(1)) const;
+    void bind_tracks(Gpu& gpu, const Buffer& list);
+    void use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame);
+    void edit(Gpu& gpu, Edit action, std::span<const TrackRequest> requests, glm::vec2 scale = glm::vec2(1));
     void begin_from(Gpu& gpu, const Picture& picture, Edit action, std::span<TrackRequest> requests);
     void start_fresh(Gpu& gpu, int place, int count);
     void step(Gpu& gpu, const Buffer& list, int count, std::uint64_t frame);
@@ -57,6 +57,7 @@ private:
     TrackerDesc m_desc;
     Frames m_frames;
     Roster m_roster;
+    TrackBlocks m_blocks;
     std::unique_ptr<Method> m_method;
     Buffer m_results, m_live, m_fresh, m_courses, m_history, m_requests;
     Texture m_appearance, m_response;

@@ -31,6 +31,24 @@ public:
     virtual void use_inspector(Gpu& gpu) = 0;
 };
 
+/// What the tracker has bound to storage blocks 0 to 2, for a method that binds other things there in between.
+struct TrackBlocks {
+    BufferView tracks, list, courses;
+
+    void bind(Gpu& gpu) const {
+        gpu.bind(0, tracks);
+        gpu.bind(1, list);
+        gpu.bind(2, courses);
+    }
+};
+
+/// A method from a module that `vision` does not know. `blocks` outlives it and is up to date in each of its calls.
+class MethodMaker {
+public:
+    virtual ~MethodMaker() = default;
+    virtual std::unique_ptr<Method> make(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks) const = 0;
+};
+
 std::unique_ptr<Method> make_dcf(Gpu& gpu, const TrackerDesc& desc);
 std::unique_ptr<Method> make_ncc(Gpu& gpu, const TrackerDesc& desc);
 
