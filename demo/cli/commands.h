@@ -37,6 +37,7 @@ struct MatchArgs {
     int top = 1;
     bool colour = false;
     bool difference = false;
+    glm::vec2 scales{1}; ///< The least and the most.
 };
 void run_match(const CommonArgs& common, const MatchArgs& args);
 

@@ -129,18 +129,34 @@ void add_hist(CLI::App& app, CommonArgs& common) {
     command.callback([args, &common] { run_hist(common, *args); });
 }
 
+glm::vec2 parse_scales(const std::string& text) {
+    glm::vec2 scales{0};
+    char colon = 0;
+    std::istringstream in(text);
+    if (!(in >> scales.x >> colon >> scales.y) || !in.eof() || colon != ':' || scales.x > scales.y ||
+        scales.x < 1 / gfx::k_max_match_scale || scales.y > gfx::k_max_match_scale) {
+        throw CLI::ValidationError("--scales", "'" + text + "' is not a rising range within 0.125:8, such as 0.5:2");
+    }
+    return scales;
+}
+
 void add_match(CLI::App& app, CommonArgs& common) {
     const auto args = std::make_shared<MatchArgs>();
     CLI::App& command = add_command(app, common, "match", "Find a template in a picture or in a video's frame");
     command.footer("Prints x,y,w,h,score, best first.");
     command.add_option("IMAGE", args->file, "A picture or a video")->required()->type_name("");
-    command.add_option("TEMPLATE", args->pattern, "A picture; its transparent pixels are left out")
+    command.add_option("TEMPLATE", args->pattern, "A picture; each pixel counts as much as it is opaque")
         ->required()
         ->type_name("");
     add_number(command, "--top", args->top, 1, gfx::k_max_match_peaks, "How many distinct places (default: 1)");
     add_number(command, "--frame", args->frame, 0, INT_MAX, "Which frame of a video, from 0");
     command.add_flag("--colour", args->colour, "Compare R, G and B instead of luma");
     command.add_flag("--difference", args->difference, "Score by squared difference, where lower is better");
+    command
+        .add_option_function<std::string>(
+            "--scales", [args](const std::string& text) { args->scales = parse_scales(text); },
+            "Also search over the template's size, as in 0.5:2")
+        ->type_name("LOW:HIGH");
     command.callback([args, &common] { run_match(common, *args); });
 }
 

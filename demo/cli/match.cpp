@@ -12,19 +12,35 @@
 namespace fn::cli {
 namespace {
 
-/// The template's opacity as a grey picture; empty if no pixel of it is wholly transparent.
-gfx::GpuImage opacity_mask(const media::Frame& pattern, const std::string& file) {
-    const std::size_t channel_bytes = pattern.bits / 8;
-    std::vector<std::uint8_t> opaque;
-    for (std::size_t alpha = 3 * channel_bytes; alpha < pattern.rgba.size(); alpha += 4 * channel_bytes) {
-        opaque.push_back(pattern.rgba[alpha] | pattern.rgba[alpha + channel_bytes - 1]);
+/// How a template's transparency goes to the matcher: not at all, as a mask, or as alpha.
+struct Transparency {
+    gfx::GpuImage mask;
+    gfx::TemplateAlpha alpha = gfx::TemplateAlpha::ignored;
+};
+
+/// A mask is enough for a cut-out with hard edges, and with a mask the matcher scores every place. A cut-out of one
+/// colour has only its shape to correlate, which takes alpha.
+Transparency transparency_of(const media::Frame& pattern, const MatchArgs& args) {
+    const std::size_t channel_bytes = pattern.bits / 8, pixel_bytes = 4 * channel_bytes;
+    std::vector<std::uint8_t> shown;
+    std::span<const std::uint8_t> first_colour;
+    bool soft = false, one_colour = true;
+    for (std::size_t at = 0; at < pattern.rgba.size(); at += pixel_bytes) {
+        const std::span pixel = std::span(pattern.rgba).subspan(at, pixel_bytes);
+        const std::uint8_t low = pixel[3 * channel_bytes], high = pixel.back();
+        shown.push_back(low | high);
+        if (shown.back() == 0) continue;
+        soft = soft || (low & high) != 255;
+        if (first_colour.empty()) first_colour = pixel;
+        one_colour = one_colour && std::ranges::equal(pixel, first_colour);
     }
-    const auto transparent = std::count(opaque.begin(), opaque.end(), 0);
-    if (transparent == 0) return {};
-    if (transparent == std::ssize(opaque)) throw std::runtime_error(file + ": the template is wholly transparent");
+    const auto hidden = std::ranges::count(shown, 0);
+    if (hidden == 0 && !soft) return {};
+    if (hidden == std::ssize(shown)) throw std::runtime_error(args.pattern + ": the template is wholly transparent");
+    if (soft || (one_colour && !args.difference)) return {.alpha = gfx::TemplateAlpha::straight};
     auto mask = created(gfx::gpu_image_create({{pattern.width, pattern.height}, gfx::PixelFormat::r8}));
-    require(gfx::gpu_image_upload(mask, std::as_bytes(std::span(opaque))));
-    return mask;
+    require(gfx::gpu_image_upload(mask, std::as_bytes(std::span(shown))));
+    return {std::move(mask)};
 }
 
 } // namespace
@@ -38,10 +54,15 @@ void run_match(const CommonArgs& common, const MatchArgs& args) {
     upload(frame, image);
     upload(pattern, pattern_image);
     const auto score = args.difference ? gfx::MatchScore::squared_difference : gfx::MatchScore::correlation;
-    auto matcher = created(gfx::gpu_matcher_create({.score = score, .colour = args.colour, .max_peaks = args.top}));
-    require(
-        gfx::gpu_matcher_set_template(matcher, {.image = pattern_image, .mask = opacity_mask(pattern, args.pattern)}),
-        args.pattern);
+    auto matcher = created(gfx::gpu_matcher_create({.score = score,
+                                                    .colour = args.colour,
+                                                    .max_peaks = args.top,
+                                                    .min_scale = args.scales.x,
+                                                    .max_scale = args.scales.y}));
+    const Transparency transparency = transparency_of(pattern, args);
+    require(gfx::gpu_matcher_set_template(
+                matcher, {.image = pattern_image, .mask = transparency.mask, .alpha = transparency.alpha}),
+            args.pattern);
     require(gfx::gpu_matcher_update(matcher, image), args.pattern);
     const gfx::MatchResult result = require(gfx::gpu_matcher_read(matcher));
 

@@ -130,6 +130,28 @@ void time_match(const Scene& scene, int side, const std::string& kind = "", Matc
     bench::time({.row = row, .note = memory.note()}, run);
 }
 
+/// The template is a part of the scene, which is opaque; the search does not know either.
+void time_search(const Scene& scene, glm::ivec2 size, const std::string& kind, MatcherDesc desc, TemplateAlpha alpha) {
+    const std::string row = text("match ", scene.name, ", ", size, " px, ", kind);
+    const MemoryMark memory;
+    desc.frames_in_flight = 0;
+    GpuMatcher matcher = gpu_matcher_create(desc);
+    bench::check(gpu_matcher_set_template(matcher, {scene.image, Rect{700, 400, size.x, size.y}, {}, alpha}));
+    const auto run = [&] { bench::check(gpu_matcher_update(matcher, scene.image)); };
+    run();
+    const MatchPeak best = gpu_matcher_read(matcher)->peaks.at(0);
+    bench::check(best.box == Box(700, 400, size.x, size.y) && best.score == 1, row + ": wrong peak");
+    bench::time({.row = row, .note = memory.note()}, run);
+}
+
+const bench::Group match_search_group("match_search", [] {
+    const Scene scene{"1080p", {1920, 1080}};
+    for (const glm::ivec2 size : {glm::ivec2(24, 24), {96, 32}, {400, 300}}) {
+        time_search(scene, size, "scales 0.5 to 2", {.min_scale = 0.5f, .max_scale = 2}, TemplateAlpha::ignored);
+        time_search(scene, size, "alpha", {}, TemplateAlpha::straight);
+    }
+});
+
 const bench::Group correlation_group("correlation", [] {
     time_correlation(2559, 512);
     bench::with_gpu([](Gpu& gpu) { time_naive_correlation(gpu); });

@@ -72,3 +72,38 @@ TEST_CASE("match warns of a flat template, and refuses one that is too large or 
     check_refused(pictures.match({"--top", "0"}), 2, "--top");
     check_refused(fngfx({"match", pictures.folder / "frame.png", pictures.folder / "none.png"}), 1, "none.png");
 }
+
+TEST_CASE("match finds a template from a screen of another density") {
+    Pictures pictures;
+    media::Frame doubled = noise_frame(2 * k_side, 2 * k_side, 3);
+    for (int i = 0; i < 4 * k_side * k_side; ++i) {
+        const int x = i % (2 * k_side) / 2, y = i / (2 * k_side) / 2;
+        std::copy_n(&pictures.patch.rgba[4 * (y * k_side + x)], 4, &doubled.rgba[4 * i]);
+    }
+    paste(pictures.patch, k_side, pictures.frame, 61, 9);
+    pictures.patch = doubled;
+    CHECK(pictures.match({"--scales", "0.4:3"}).out == "x,y,w,h,score\n61,9,16,16,1.000000\n");
+    check_refused(pictures.match({"--scales", "2.5:3"}), 1, "80x80 at its smallest, is larger than the picture");
+    for (const char* scales : {"2", "2:1", "0:2", "1:9", "1,2", "1:2x", "nan:2"})
+        check_refused(pictures.match({"--scales", scales}), 2, "--scales");
+}
+
+TEST_CASE("match weighs a template's pixels by their opacity, which may be all that it has") {
+    enum Kind { coloured, black, black_with_hard_edges };
+    for (const Kind kind : {coloured, black, black_with_hard_edges}) {
+        CAPTURE(kind);
+        Pictures pictures;
+        const std::vector<std::uint8_t> opacities = Random(4).bytes(std::size_t{k_side} * k_side);
+        media::Frame shown = pictures.patch;
+        for (int i = 0; i < 4 * k_side * k_side; ++i) {
+            const int alpha = kind == black_with_hard_edges ? opacities[i / 4] / 128 * 255 : opacities[i / 4];
+            std::uint8_t& value = pictures.patch.rgba[i];
+            value = i % 4 == 3 ? alpha : kind == coloured ? value : 0;
+            if (i % 4 < 3) shown.rgba[i] = (value * alpha + 230 * (255 - alpha) + 127) / 255;
+        }
+        paste(shown, k_side, pictures.frame, 44, 37);
+        const auto rows = csv_rows(pictures.match().out);
+        CHECK(box_from(rows.at(1), 0) == gfx::Box{44, 37, k_side, k_side});
+        CHECK(std::stod(rows[1][4]) > 0.9999);
+    }
+}

@@ -1,13 +1,12 @@
-// A Scorer fills the score map, and match/peaks.comp searches it.
+// A Scorer fills the score map, and match/peaks.comp searches it. With scales or alpha, a Search does both jobs.
 #include "gfx/vision/gpu_matcher.h"
 
 #include "gfx/detail/result_stream.h"
-#include "gfx/vision/detail/match.h"
+#include "gfx/vision/detail/match_search.h"
 
 #include <glm/common.hpp>
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <utility>
 
@@ -41,6 +40,7 @@ struct MatcherState : State {
     Pattern pattern;
     bool new_pattern = false;
     Plan plan;
+    std::optional<Search> search; ///< In place of `pattern`.
     ValueCopier copier;
     Kernel pick_peak;
     Buffer peaks, finished_groups;
@@ -80,7 +80,6 @@ void score(Gpu& gpu, MatcherState& state, const Picture& picture) {
 void pick_peaks(Gpu& gpu, const MatcherState& state) {
     const MatcherDesc& desc = state.desc;
     const Texture& scores = state.plan.scores;
-    const float sense = desc.score == MatchScore::correlation ? 1 : -1;
     const glm::ivec2 distance = desc.min_distance.value_or((state.pattern.size() + 1) / 2);
     const glm::ivec2 tiles = peak_tiles(scores.size), near_tiles = glm::min(tiles, peak_tiles(2 * distance - 2) + 1);
 
@@ -90,13 +89,24 @@ void pick_peaks(Gpu& gpu, const MatcherState& state) {
     gpu.bind(1, state.plan.tile_candidates);
     gpu.bind(2, state.finished_groups);
     gpu.uniform(0, glm::ivec4(scores.size, state.pattern.size()));
-    gpu.uniform(1, glm::vec2(sense, desc.threshold ? sense * *desc.threshold : -FLT_MAX));
+    gpu.uniform(1, peak_sense(desc));
     for (int peak = 0; peak < desc.max_peaks; ++peak) {
         if (desc.max_peaks > 1) gpu.uniform(2, glm::ivec4(distance, peak, 0));
         const glm::ivec2 groups = peak == 0 ? tiles : near_tiles;
         gpu.barrier();
         gpu.dispatch(groups.x, groups.y);
     }
+}
+
+void score_every_place(Gpu& gpu, MatcherState& state, const Picture& picture) {
+    const Shape shape{picture.size, state.pattern.size(), state.pattern.masked};
+    require(shape.pattern.x > 0, "no template has been set");
+    require(shape.pattern.x <= picture.size.x && shape.pattern.y <= picture.size.y, "the template, ", shape.pattern,
+            ", is larger than the picture, ", picture.size);
+    if (shape != state.plan.shape) make_plan(gpu, state, shape);
+
+    score(gpu, state, picture);
+    pick_peaks(gpu, state);
 }
 
 MatchResult unpack_matches(const Readback& readback) {
@@ -115,6 +125,12 @@ GpuMatcher gpu_matcher_create(const MatcherDesc& desc) {
         const glm::ivec2 distance = desc.min_distance.value_or(glm::ivec2(1));
         for (const int pixels : {distance.x, distance.y}) require_range(pixels, 1, k_max_image_side, "min_distance");
         require(std::isfinite(desc.threshold.value_or(0)), "the threshold is not finite");
+        require(desc.min_scale > 0 && desc.min_scale <= desc.max_scale, "the scales are ", desc.min_scale, " to ",
+                desc.max_scale, "; the first must be above 0, and no more than the second");
+        if (desc.min_scale < 1 / k_max_match_scale || desc.max_scale > k_max_match_scale) {
+            refuse(StatusCode::limit_exceeded, "the scales are ", desc.min_scale, " to ", desc.max_scale,
+                   "; the limits are ", 1 / k_max_match_scale, " and ", k_max_match_scale);
+        }
 
         auto& state = gpu.attach<MatcherState>(matcher);
         state.desc = desc;
@@ -133,7 +149,12 @@ GpuMatcher gpu_matcher_create(const MatcherDesc& desc) {
 Status gpu_matcher_set_template(GpuMatcher& matcher, const MatchTemplate& pattern) {
     return call("gpu_matcher_set_template", [&](Gpu& gpu) {
         auto& state = gpu.state<MatcherState>(matcher);
+        if (state.desc.min_scale != 1 || state.desc.max_scale != 1 || pattern.alpha != TemplateAlpha::ignored) {
+            state.search = Search(gpu, state.desc, pattern);
+            return;
+        }
         state.pattern.set(gpu, state.desc, pattern);
+        state.search.reset();
         state.new_pattern = true;
     });
 }
@@ -142,15 +163,13 @@ Status gpu_matcher_update(GpuMatcher& matcher, const ImageView& image) {
     return call("gpu_matcher_update", [&](Gpu& gpu) {
         auto& state = gpu.state<MatcherState>(matcher);
         const Picture picture = gpu.inspect(image);
-        const Shape shape{picture.size, state.pattern.size(), state.pattern.masked};
-        require(shape.pattern.x > 0, "no template has been set");
-        require(shape.pattern.x <= picture.size.x && shape.pattern.y <= picture.size.y, "the template, ", shape.pattern,
-                ", is larger than the picture, ", picture.size);
-        require(image.texture != state.plan.scores.id(), "the picture is this matcher's own score map");
-        if (shape != state.plan.shape) make_plan(gpu, state, shape);
-
-        score(gpu, state, picture);
-        pick_peaks(gpu, state);
+        if (state.search) {
+            state.search->run(gpu, picture, state.peaks);
+            state.plan = {};
+        } else {
+            require(image.texture != state.plan.scores.id(), "the picture is this matcher's own score map");
+            score_every_place(gpu, state, picture);
+        }
         state.results.submit(gpu, state.peaks);
     });
 }
@@ -194,6 +213,8 @@ Result<ScoreMap> gpu_matcher_read_scores(const GpuMatcher& matcher) {
     return fetch<ScoreMap>("gpu_matcher_read_scores", [&](Gpu& gpu) {
         const auto& state = gpu.state<MatcherState>(matcher);
         state.results.require_update();
+        if (!state.plan.scores)
+            refuse(StatusCode::unsupported, "a search with scales or alpha leaves no map of scores");
         const glm::ivec2 size = state.plan.scores.size;
         ScoreMap map{size, std::vector<float>(static_cast<std::size_t>(size.x) * size.y)};
         gpu.download(state.plan.scores, 0, map.scores.data());

@@ -3,18 +3,12 @@
 // A group owns a tile of the map and finds its best candidate; an invocation owns part of a column. The last group to
 // finish takes the best of all tiles. The first dispatch covers the map. With MANY peaks, a candidate is a local
 // maximum that is not near an earlier peak, so each later dispatch covers only the tiles near the newest one.
+#include "vision/match/peak_record.glsl"
 #include "vision/peak.glsl"
 #define FINISHED_BINDING 2
 #include "last_group.glsl"
 
 layout(local_size_x = TILE_X, local_size_y = STRIPS) in;
-
-struct Peak {
-    vec4 box;
-    vec2 offset;
-    float score;
-    uint found;
-};
 
 layout(binding = 0) uniform sampler2D u_scores;
 layout(std430, binding = 0) buffer Peaks {

@@ -1,6 +1,6 @@
-// Copies a rectangle of a picture as the values that matching compares: R, G and B, or luma and two zeros; then 1, or 0
-// where the MASK is. Integer textures give whole numbers, which floats hold exactly; ValueCopier says what
-// they are worth. An invocation owns one pixel.
+// Copies a rectangle of a picture as the values that matching compares: R, G and B, or luma and two zeros; then 1 or
+// the picture's ALPHA, or 0 where the MASK is. Integer textures give whole numbers, which floats hold exactly;
+// ValueCopier says what they are worth. An invocation owns one pixel.
 #include "finite.glsl"
 #include "image.glsl"
 
@@ -42,6 +42,7 @@ bool counts(ivec2 p) {
 void main() {
     ivec2 p = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(p, u_rect.zw))) return;
-    vec3 values = values_of(image_fetch(u_image, u_image_info, u_rect.xy + p).rgb);
-    imageStore(u_values, p, vec4(values, counts(u_rect.xy + p)));
+    vec4 colour = image_fetch(u_image, u_image_info, u_rect.xy + p);
+    float opacity = ALPHA != 0 ? clamp(finite_or_zero(colour.a), 0.0, 1.0) : 1.0;
+    imageStore(u_values, p, vec4(values_of(colour.rgb), counts(u_rect.xy + p) ? opacity : 0.0));
 }

@@ -4,6 +4,8 @@
 #include "gfx/detail/gpu.h"
 #include "gfx/vision/gpu_matcher.h"
 
+#include <cfloat>
+
 namespace fn::gfx::detail {
 
 /// Templates with no longer side take the direct sum, and others the Fourier method.
@@ -17,11 +19,26 @@ inline int match_channels(const MatcherDesc& desc) {
     return desc.colour ? 3 : 1;
 }
 
+/// The `u_sense` of the kernels that pick peaks.
+inline glm::vec2 peak_sense(const MatcherDesc& desc) {
+    const float sense = desc.score == MatchScore::correlation ? 1 : -1;
+    return {sense, desc.threshold ? sense * *desc.threshold : -FLT_MAX};
+}
+
+/// A MatchTemplate that has been checked.
+struct TemplateSource {
+    Picture picture;
+    std::optional<Picture> mask;
+    Rect rect;
+};
+
+TemplateSource inspect_template(Gpu& gpu, const MatchTemplate& source);
+
 /// Turns pictures into the values of match/values.comp.
 class ValueCopier {
 public:
     ValueCopier() = default;
-    ValueCopier(Gpu& gpu, const MatcherDesc& desc, bool masked);
+    ValueCopier(Gpu& gpu, const MatcherDesc& desc, bool masked, bool with_alpha = false);
 
     /// Fills `values` from the pixels that start at `corner`, with a barrier after. Gives what one value is worth.
     double copy(Gpu& gpu, const Picture& picture, const std::optional<Picture>& mask, glm::ivec2 corner,

@@ -68,10 +68,14 @@ void fill(Gpu& gpu, Pattern& pattern, const Picture& picture, const std::optiona
 
 } // namespace
 
-void Pattern::set(Gpu& gpu, const MatcherDesc& desc, const MatchTemplate& source) {
+TemplateSource inspect_template(Gpu& gpu, const MatchTemplate& source) {
+    require_enum(source.alpha, TemplateAlpha::premultiplied, "TemplateAlpha");
     const Picture picture = gpu.inspect(source.image);
-    const std::optional<Picture> mask = inspect_mask(gpu, source.mask, picture.size);
-    const Rect rect = checked_rect(source.rect, picture.size);
+    return {picture, inspect_mask(gpu, source.mask, picture.size), checked_rect(source.rect, picture.size)};
+}
+
+void Pattern::set(Gpu& gpu, const MatcherDesc& desc, const MatchTemplate& source) {
+    const auto [picture, mask, rect] = inspect_template(gpu, source);
     const glm::ivec2 new_size(rect.w, rect.h);
     const bool needs_corners = !takes_direct_sum(new_size);
     if (new_size == size() && mask.has_value() == masked && !(needs_corners && masked)) {

@@ -9,11 +9,12 @@ constexpr glm::ivec2 k_copy_threads{32, 8};
 
 } // namespace
 
-ValueCopier::ValueCopier(Gpu& gpu, const MatcherDesc& desc, bool masked)
+ValueCopier::ValueCopier(Gpu& gpu, const MatcherDesc& desc, bool masked, bool with_alpha)
     : m_colour(desc.colour), m_kernel(gpu.kernel("vision/match/values.comp", {{"THREADS_X", k_copy_threads.x},
                                                                               {"THREADS_Y", k_copy_threads.y},
                                                                               {"CHANNELS", match_channels(desc)},
-                                                                              {"MASK", masked}})) {}
+                                                                              {"MASK", masked},
+                                                                              {"ALPHA", with_alpha}})) {}
 
 double ValueCopier::copy(Gpu& gpu, const Picture& picture, const std::optional<Picture>& mask, glm::ivec2 corner,
                          const Texture& values) const {
