@@ -2,12 +2,15 @@
 // held to its own reference, on RGB, by its own tests.
 #include "core/pictures.h"
 #include "gfx/gpu_histogram_image.h"
+#include "gfx/nn/gpu_crops.h"
 #include "gfx/nn/gpu_detector.h"
 #include "onnx/model_text.h"
 #include "reference/histogram.h"
 #include "support/hostile_host.h"
 #include "vision/matching.h"
 #include "vision/tracking.h"
+
+#include <algorithm>
 
 using namespace fn::gfx;
 using test::Random;
@@ -136,5 +139,22 @@ TEST_CASE("a detector takes every YUV layout, and converts it once") {
             CHECK(got[i].box == expected[i].box);
             CHECK(got[i].score == expected[i].score);
         }
+    });
+}
+
+TEST_CASE("crops take every YUV layout, and see nothing outside a part") {
+    const TensorShape shape{2, 3, 13, 17};
+    GpuCrops crops = gpu_crops_create(shape, {.angle = 0.3f});
+    Tensor batch = tensor_create(shape);
+    const Ssbo boxes = test::make_ssbo<Box>({{20.5f, 31, 60, 47}, {90, 80, 95, 60}});
+    for_each_layout([&](const YuvFormat& format, bool turned_part) {
+        const BothWays frame = both_ways(format, turned_part);
+        const auto cut = [&](const ImageView& view) {
+            REQUIRE_OK(gpu_crops_update(crops, batch, view, {boxes, 2}));
+            return tensor_read(batch).value;
+        };
+        const std::vector<float> got = cut(frame.view);
+        CHECK(got == cut(frame.rgb));
+        CHECK(*std::ranges::max_element(got) > 0.5f);
     });
 }
