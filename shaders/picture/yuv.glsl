@@ -28,7 +28,12 @@ ivec4 interpolated(ivec4 samples, ivec4 weights) {
     return 4 * rows.xyxy + weights.zzww * (rows.zwzw - rows.xyxy) - 16 * u_codes.w;
 }
 
-// The pixels from `first`, which is odd on both axes. Those outside the part get values that mean nothing.
+// Of the block that holds `texel`. The pixels from an odd texel lie between the same four chroma samples.
+ivec2 block_start(ivec2 texel) {
+    return ((texel + 1) & ~1) - 1;
+}
+
+// `first` is the start of a block. Pixels outside the part get values that mean nothing.
 YuvBlock yuv_block(ivec2 first) {
     const ivec2 halved = ivec2(STEP_X, STEP_Y) - 1;
     ivec2 chroma = first >> halved;
@@ -55,7 +60,7 @@ ivec3 chroma_terms(ivec4 gains, int u, int v) {
 }
 
 // Rounding down a part of a sum of integers, and then the sum, is rounding down once.
-vec3 yuv_colour(int y, int u, int v) {
+uvec3 yuv_levels(int y, int u, int v) {
 #if DEEP
     // The products need 40 bits, so the gains' last nine bits are multiplied apart.
     ivec3 high = (u_luma_gain >> 9) * 16 * y + chroma_terms(u_chroma_gains >> 9, u, v);
@@ -64,5 +69,5 @@ vec3 yuv_colour(int y, int u, int v) {
 #else
     ivec3 levels = (u_luma_gain * y + (1 << 17) + (chroma_terms(u_chroma_gains, u, v) >> 4)) >> 18;
 #endif
-    return vec3(clamp(levels, 0, k_white)) * (1.0 / float(k_white));
+    return uvec3(clamp(levels, 0, k_white));
 }

@@ -11,7 +11,8 @@ namespace fn::gfx::detail {
 
 namespace {
 
-constexpr glm::ivec2 k_convert_threads{16, 8};
+constexpr glm::ivec2 k_convert_threads{16, 16};
+constexpr int k_convert_tile = 32;
 /// Bounds the memory of a host whose pictures keep changing shape. Streams of different sizes mostly share one.
 constexpr std::size_t k_kept_conversions = 8;
 
@@ -65,6 +66,7 @@ void convert_source(Gpu& gpu, const SourcePicture& source, const Texture& to) {
     gpu.use(
         gpu.kernel("picture/convert.comp", {{"THREADS_X", k_convert_threads.x},
                                             {"THREADS_Y", k_convert_threads.y},
+                                            {"TILE", k_convert_tile},
                                             {"TARGET", view.target},
                                             {"TRANSFER", view.transfer},
                                             {"TRANSPOSE", source.transposed()},
@@ -81,9 +83,8 @@ void convert_source(Gpu& gpu, const SourcePicture& source, const Texture& to) {
     if (view.target == TextureTarget::array) gpu.uniform(2, view.layer);
     if (view.yuv) bind_yuv(gpu, view, yuv);
 
-    const glm::ivec2 blocks = (glm::ivec2(part.w, part.h) + 1) / 2 + 1;
     gpu.barrier_images(); // Earlier kernels may still be reading `to`.
-    gpu.dispatch(ceil_div(blocks.x, k_convert_threads.x), ceil_div(blocks.y, k_convert_threads.y));
+    gpu.dispatch(ceil_div(source.size().x, k_convert_tile), ceil_div(source.size().y, k_convert_tile));
 }
 
 Picture Gpu::inspect(const ImageView& view) {
