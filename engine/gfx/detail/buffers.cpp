@@ -71,6 +71,10 @@ void Gpu::upload(const BufferView& to, const void* data) {
     m_device.passing.pass(m_device, data, to.bytes, [&](const BufferView& from) { copy(from, to); });
 }
 
+void Gpu::lend(std::span<const std::byte> data, Callback<const BufferView&> read) {
+    m_device.passing.pass(m_device, data.data(), data.size(), read);
+}
+
 void Gpu::copy(const BufferView& from, const BufferView& to) {
     require(from.bytes <= to.bytes, "a copy of ", from.bytes, " bytes does not fit in ", to.bytes);
     if (from.bytes == 0) return;

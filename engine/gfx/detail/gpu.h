@@ -120,6 +120,9 @@ public:
     /// Refuses a view from the host unless it lies inside a buffer that exists and is not mapped.
     BufferView inspect(const BufferView& view);
     void upload(const BufferView& to, const void* data);
+    /// Lets the dispatches that `read` makes read up to 1 MiB of `data` where it lies on its way to the GPU. That saves
+    /// the copy of an upload, 3 microseconds on NVIDIA, but each load crosses the bus.
+    void lend(std::span<const std::byte> data, Callback<const BufferView&> read);
     void copy(const BufferView& from, const BufferView& to);
     void fill(const BufferView& to, std::uint32_t word = 0);
     /// Blocks. A frame uses a ReadbackRing instead.

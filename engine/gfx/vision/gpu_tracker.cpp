@@ -153,7 +153,7 @@ Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame, std::span
             require(detection.class_id >= 0, "a detection's class is ", detection.class_id, "; it must be 0 or more");
             if (check_box(detection.box, state.picture_size(frame))) ++usable;
         }
-        state.associate(gpu, frame, state.upload(gpu, detections), usable);
+        state.associate(gpu, frame, detections, usable);
     });
 }
 

@@ -21,23 +21,26 @@ const uint k_taken = ~0u;
 shared uint s_slot_offers[k_max_tracks], s_detection_offers[k_max_tracks];
 shared int s_last_round; // That left an offer unsettled.
 
-// The rule of gpu_tracker_add.
-bool is_usable(int detection) {
-    vec4 box = box_at(detection);
-    return is_finite(box) && min(box.z, box.w) >= MIN_SIZE && max(box.z, box.w) <= MAX_SIZE &&
-           box_touches(box, u_picture.xy) && box_class(detection) >= 0;
-}
+// Each detection is loaded once, as its buffer may lie across the bus. OpenGL's least shared memory has no room for the
+// classes, so they borrow that of the newcomers until the pairs are made.
+shared vec4 s_detected[k_max_tracks];
+#define s_classes s_newcomers
 
-vec4 detected_box(int detection) {
-    return box_at(detection) * u_picture.zwzw;
+// Says whether it can be followed, by the rule of gpu_tracker_add.
+bool share_detection(int detection) {
+    vec4 box = box_at(detection);
+    s_detected[detection] = box * u_picture.zwzw;
+    s_classes[detection] = box_class(detection);
+    return is_finite(box) && min(box.z, box.w) >= MIN_SIZE && max(box.z, box.w) <= MAX_SIZE &&
+           box_touches(box, u_picture.xy) && s_classes[detection] >= 0;
 }
 
 // From 1 to 2 for an overlap with the track, where it was followed or reckoned to be. Failing that, up to 1 for a box
 // of its class and about its size that is less than its size away, as after a slip or an occlusion. Otherwise 0.
 float affinity(int slot, int detection) {
     int class_id = tracks[slot].class_id;
-    if (class_id != k_no_class && class_id != box_class(detection)) return 0.0;
-    vec4 box = detected_box(detection), followed = history[history_index(u_history_row, slot)];
+    if (class_id != k_no_class && class_id != s_classes[detection]) return 0.0;
+    vec4 box = s_detected[detection], followed = history[history_index(u_history_row, slot)];
     vec4 reckoned = can_reckon(slot) ? box_around(reckoned_centre(slot, u_frame), followed.zw) : followed;
     vec2 overlaps = vec2(iou(followed, box), iou(reckoned, box));
     if (max(overlaps.x, overlaps.y) >= u_min_iou) return 1.0 + 0.5 * (overlaps.x + overlaps.y);
@@ -109,11 +112,12 @@ void main() {
     uint last_id = LAST_ID;
     open_roster();
 
-    bool given = box_in_use(own), usable = given && is_usable(own);
+    bool given = box_in_use(own), usable = given && share_detection(own);
     if (given && !usable) atomicAdd(unplaced, 1u);
     int partner = pair_up(detections, usable);
     if (partner >= 0) {
-        refresh_track(own, detected_box(partner), detected_box(partner));
+        refresh_track(own, s_detected[partner], s_detected[partner]);
+        tracks[own].class_id = s_classes[partner];
     } else if (owns_track()) {
         miss(own);
     }
@@ -122,12 +126,11 @@ void main() {
     int rank = place_newcomers(detections, s_detection_offers[own] != k_taken, ids_left, placed);
     if (rank >= 0) {
         partner = s_newcomers[rank];
-        begin_track(own, detected_box(partner), detected_box(partner), k_no_class, last_id + 1u + uint(rank));
+        begin_track(own, s_detected[partner], s_detected[partner], box_class(partner), last_id + 1u + uint(rank));
     }
     if (partner >= 0) {
-        tracks[own].class_id = box_class(partner);
-        history[history_index(u_history_row, own)] = detected_box(partner);
-        note_detection(own, box_centre(detected_box(partner)), u_frame);
+        history[history_index(u_history_row, own)] = s_detected[partner];
+        note_detection(own, box_centre(s_detected[partner]), u_frame);
     }
 
     close_roster(); // Its barrier also keeps LAST_ID until every invocation has read it.

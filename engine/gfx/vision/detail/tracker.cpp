@@ -88,15 +88,16 @@ void Tracker::update(Gpu& gpu, const Picture& picture) {
     m_roster.forget(m_updates - std::min<std::uint64_t>(m_updates, m_desc.frames_in_flight));
 }
 
-BoxSource Tracker::upload(Gpu& gpu, std::span<const Detection> detections) {
-    static_assert(sizeof(Detection) <= sizeof(TrackRequest));
-    gpu.upload(m_requests.part(0, detections.size_bytes()), detections.data());
-    const BoxBuffer boxes{.buffer = m_requests,
-                          .count = static_cast<int>(detections.size()),
-                          .stride = sizeof(Detection),
-                          .score_offset = offsetof(Detection, score),
-                          .class_offset = offsetof(Detection, class_id)};
-    return inspect_boxes(gpu, boxes, k_max_tracks);
+void Tracker::associate(Gpu& gpu, std::uint64_t frame, std::span<const Detection> detections, int most) {
+    if (detections.empty()) return associate(gpu, frame, BoxSource{m_requests}, 0);
+    gpu.lend(std::as_bytes(detections), [&](const BufferView& lent) {
+        const BoxBuffer boxes{.buffer = lent,
+                              .count = static_cast<int>(detections.size()),
+                              .stride = sizeof(Detection),
+                              .score_offset = offsetof(Detection, score),
+                              .class_offset = offsetof(Detection, class_id)};
+        associate(gpu, frame, inspect_boxes(gpu, boxes, k_max_tracks), most);
+    });
 }
 
 void Tracker::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections, int most) {

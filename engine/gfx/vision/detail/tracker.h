@@ -33,10 +33,9 @@ public:
     void refresh(Gpu& gpu, const Picture& picture, TrackRequest request);
     void remove(Gpu& gpu, TrackId id);
     void update(Gpu& gpu, const Picture& picture);
-    /// For `associate`, which must be the next call.
-    BoxSource upload(Gpu& gpu, std::span<const Detection> detections);
     /// No more than `most` of the detections are in use and can be followed.
     void associate(Gpu& gpu, std::uint64_t frame, const BoxSource& detections, int most);
+    void associate(Gpu& gpu, std::uint64_t frame, std::span<const Detection> detections, int most);
 
     std::optional<TrackerResult> poll(Gpu& gpu);
     TrackerResult read(Gpu& gpu);
