@@ -164,5 +164,5 @@ TEST_CASE("siamese's struct is laid out as its kernels' is") {
     layouts.check_struct<Joint>("learned/", "joints", 0,
                                 {AT(Joint, last), AT(Joint, lent), AT(Joint, filter_offset), AT(Joint, bias),
                                  AT(Joint, state), AT(Joint, filter_state), AT(Joint, steps), AT(Joint, doubts),
-                                 AT(Joint, strays)});
+                                 AT(Joint, strays), AT(Joint, leapt)});
 }

@@ -159,7 +159,7 @@ TEST_CASE("siamese: the decision agrees with the reference, for seeded maps of e
         stage.random = test::Random(seed);
         const int side = std::array{2, 5, 15, 16, 19}[seed % 5], cells = side * side, channels = 1 + seed % 2;
         std::vector<float> scores =
-            stage.random.floats(std::size_t{1} * k_stage_tracks * channels * cells, -4, seed % 3 == 0 ? -3 : 4);
+            stage.random.floats(std::size_t{1} * k_stage_tracks * channels * cells, -4, seed % 3 == 0 ? -3 : 9);
         std::vector<float> distances = stage.random.floats(std::size_t{4} * k_stage_tracks * cells, 1.5f, 4);
         const auto run = [&] {
             const Ssbo score_maps = test::make_ssbo(scores), distance_maps = test::make_ssbo(distances),

@@ -57,12 +57,13 @@ std::vector<Cell> read_cells(const SiameseLayout& layout, const Place& expected,
         cell.box = {expected.centre + (glm::dvec2(steps) * double{layout.stride} + (after - before) / 2.0) * pixel,
                     (before + after) * pixel};
         cell.logit = logits[i];
-        cell.chance = 1 / (1 + std::exp(-cell.logit));
+        cell.chance = 1 / (1 + std::exp(-cell.logit / k("temperature")));
         const glm::dvec2 growth = cell.box.sides / expected.sides;
         const double changes = change(padded_side(layout, cell.box.sides) / padded_side(layout, expected.sides)) *
                                change(growth.x / growth.y);
         cell.penalty = std::exp(-k("change_penalty") * (changes - 1));
-        cell.merit = std::lerp(cell.chance * cell.penalty, hann(steps.x) * hann(steps.y),
+        const double near = std::lerp(hann(steps.x) * hann(steps.y), overlap(cell.box, expected), k("overlap_prior"));
+        cell.merit = std::lerp(cell.chance * cell.penalty, near,
                                std::lerp(k("prior_alone"), k("prior_trusted"), trust));
     }
     std::ranges::stable_sort(cells, std::greater(), &Cell::merit);
@@ -109,13 +110,15 @@ Decision decide(const SiameseLayout& layout, const Moved& track, std::span<const
     const Cell& best = cells[0];
     const Place seen = without_bias(voted(cells), expected, track, trust);
 
-    const double heard = 1 - k("veto") * trust * (1 - glm::smoothstep(0.0, k("agreement"), overlap(seen, expected)));
-    const double sure = std::clamp(heard * best.logit / k("sure_logit"), 0.0, 1.0);
-    const double score = std::lerp(track.filter_score, sure, k("network_say")) / (track.lost ? 1.5 : 1);
+    const double sure = std::clamp(best.logit / k("sure_logit"), 0.0, 1.0);
+    const double leap = std::pow(std::max(sure, 1e-6), k("leap_power")) * (1 - k("veto") * trust);
+    const double heard = std::lerp(leap, 1.0, glm::smoothstep(0.0, k("agreement"), overlap(seen, expected)));
+    double score = std::lerp(track.filter_score, heard * sure, k("network_say")) / (track.lost ? 1.5 : 1);
     const double lead = best.merit - cells[1].merit;
     if (score < lost_below) return {track.last, score, false, lead};
 
-    const double say = heard * std::pow(best.chance, k("chance_power"));
+    if (overlap(seen, expected) < 0.4 && best.logit < 10) score = std::min(score, 0.5);
+    const double say = heard * best.chance;
     const double place_rate = say * std::lerp(k("place_alone"), k("place_trusted"), trust);
     const double size_rate = say * best.penalty * std::lerp(k("size_alone"), k("size_trusted"), trust);
     return {{glm::mix(expected.centre, seen.centre, place_rate),

@@ -35,7 +35,8 @@ struct Decision {
 glm::dvec2 template_window(const fn::gfx::detail::SiameseLayout& layout, glm::dvec2 sides);
 Place expected_place(const Moved& track, double lost_below);
 
-/// For a picture with detail everywhere, which the box stays inside. `logits` has one value for each cell, and
+/// For a picture with detail everywhere, which the box stays inside, and a track that has neither
+/// leapt nor strayed before. `logits` has one value for each cell, and
 /// `distances` four maps of them.
 Decision decide(const fn::gfx::detail::SiameseLayout& layout, const Moved& track, std::span<const double> logits,
                 std::span<const float> distances, double lost_below);

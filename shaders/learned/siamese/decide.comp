@@ -64,18 +64,14 @@ Sight sight_at(int cell) {
                  1.0);
 }
 
-float chance_of(Sight sight) {
-    return 1.0 / (1.0 + exp(-sight.logit));
-}
-
 int best_cell() {
     float prior = mix(k_prior_alone, k_prior_trusted, filter_trust());
     Partial best = k_nothing;
     for (int cell = int(gl_LocalInvocationIndex); cell < cells; cell += int(gl_WorkGroupSize.x)) {
         Sight sight = sight_at(cell);
         vec2 hann = 0.5 + 0.5 * cos(radians(180.0) * vec2(from_middle(cell)) / float(side / 2));
-        best =
-            combine(best, Partial(vec4(0.0), 0.0, mix(sight.penalty * chance_of(sight), hann.x * hann.y, prior), cell));
+        float near = mix(hann.x * hann.y, iou(sight.box, expected), k_overlap_prior);
+        best = combine(best, Partial(vec4(0.0), 0.0, mix(sight.penalty * chance_of(sight), near, prior), cell));
     }
     return group_reduce(best).cell;
 }

@@ -19,6 +19,7 @@ struct Joint {
     uint steps;  // Since the track began or was refreshed.
     uint doubts; // Frames in a row with too low a score.
     uint strays; // Frames in a row in which the network was sure and the filter was not on its box.
+    bool leapt;  // Onto what may be another object, and the network has not been certain since.
 };
 
 layout(std430, binding = 3) buffer Joints {

@@ -25,5 +25,6 @@ void main() {
             slice[lane] = found[(item * u_features.x + channel) * u_features.y + index % u_features.y];
     }
     templates[slot * each + index] = slice;
-    if (index == 0) joints[slot] = Joint(vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), k_tracked, k_tracked, 0u, 0u, 0u);
+    if (index == 0)
+        joints[slot] = Joint(vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), k_tracked, k_tracked, 0u, 0u, 0u, false);
 }

@@ -15,7 +15,7 @@ struct alignas(16) SiameseJoint {
     Box last, lent;
     glm::vec4 filter_offset, bias;
     TrackState state, filter_state;
-    std::uint32_t steps, doubts, strays;
+    std::uint32_t steps, doubts, strays, leapt;
 };
 
 class Siamese final : public Method {
