@@ -1,7 +1,11 @@
 #include "model_text.h"
 
+#include "support/test.h"
+
+#include <glm/gtc/packing.hpp>
 #include <onnx/onnx_pb.h>
 
+#include <array>
 #include <fstream>
 
 namespace test {
@@ -11,7 +15,10 @@ using namespace fn::gfx;
 namespace {
 
 onnx::TensorProto::DataType onnx_type(ElementType type) {
-    return type == ElementType::float32 ? onnx::TensorProto::FLOAT : onnx::TensorProto::INT64;
+    using Proto = onnx::TensorProto;
+    constexpr std::array types = {Proto::FLOAT, Proto::INT32, Proto::INT64,  Proto::BOOL, Proto::FLOAT16,
+                                  Proto::UINT8, Proto::INT8,  Proto::UINT16, Proto::INT16};
+    return types.at(static_cast<std::size_t>(type));
 }
 
 void write_port(const GraphPort& port, onnx::ValueInfoProto& proto) {
@@ -29,8 +36,12 @@ void write_tensor(const OnnxTensor& tensor, onnx::TensorProto& proto) {
     proto.mutable_dims()->Add(tensor.shape.begin(), tensor.shape.end());
     if (tensor.type == ElementType::float32)
         proto.mutable_float_data()->Add(tensor.values.begin(), tensor.values.end());
-    else
+    else if (tensor.type == ElementType::int64)
         proto.mutable_int64_data()->Add(tensor.values.begin(), tensor.values.end());
+    else
+        for (const double value : tensor.values)
+            proto.add_int32_data(tensor.type == ElementType::float16 ? glm::packHalf1x16(static_cast<float>(value))
+                                                                     : static_cast<int>(value));
 }
 
 struct AttributeWriter {
@@ -52,13 +63,20 @@ struct AttributeWriter {
         proto.set_type(onnx::AttributeProto::INTS);
         proto.mutable_ints()->Add(values.begin(), values.end());
     }
+    void operator()(const std::vector<float>& values) const {
+        proto.set_type(onnx::AttributeProto::FLOATS);
+        proto.mutable_floats()->Add(values.begin(), values.end());
+    }
 };
 
 void write_node(const NodeText& node, onnx::NodeProto& proto) {
-    proto.set_op_type(node.type);
+    const std::size_t dot = node.type.rfind('.');
+    if (dot != std::string::npos) proto.set_domain(node.type.substr(0, dot));
+    proto.set_op_type(node.type.substr(dot + 1));
     proto.set_name(node.name);
     for (const std::string& input : node.inputs) proto.add_input(input);
     proto.add_output(node.output);
+    for (const std::string& output : node.more_outputs) proto.add_output(output);
     for (const auto& [name, value] : node.attributes) {
         onnx::AttributeProto& attribute = *proto.add_attribute();
         attribute.set_name(name);
@@ -87,6 +105,16 @@ std::vector<std::byte> ModelText::bytes() const {
     std::vector<std::byte> bytes(model.ByteSizeLong());
     model.SerializeToArray(bytes.data(), static_cast<int>(bytes.size()));
     return bytes;
+}
+
+Outputs run_graph(const Graph& graph, const Outputs& inputs, const NetworkDesc& desc) {
+    Network network = network_create(graph, desc);
+    REQUIRE_OK(network);
+    std::vector<Tensor> tensors;
+    for (const TensorShape& shape : network_info(network).input_shapes)
+        tensors.push_back(tensor_create(shape, inputs.at(tensors.size())));
+    REQUIRE_OK(network_run(network, tensors));
+    return network_read(network).value.outputs;
 }
 
 OnnxTensor integer_list(const std::string& name, const Integers& values) {

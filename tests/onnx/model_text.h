@@ -1,6 +1,7 @@
 // Small ONNX models, written out in a test.
 #pragma once
 
+#include "gfx/nn/network.h"
 #include "gfx/onnx/onnx.h"
 
 #include <map>
@@ -13,11 +14,12 @@ namespace test {
 using Integers = std::vector<std::int64_t>;
 
 struct NodeText {
-    std::string type;
+    std::string type; ///< After its domain and a dot, unless that is ONNX's own.
     std::vector<std::string> inputs;
     std::string output;
-    std::map<std::string, std::variant<int, float, std::string, Integers>> attributes = {};
+    std::map<std::string, std::variant<int, float, std::string, Integers, std::vector<float>>> attributes = {};
     std::string name = {};
+    std::vector<std::string> more_outputs = {};
 };
 
 struct ModelText {
@@ -32,6 +34,10 @@ struct ModelText {
     [[nodiscard]] std::vector<std::byte> bytes() const;
     [[nodiscard]] fn::gfx::Graph load(const fn::gfx::OnnxDesc& desc = {}) const { return onnx_load(bytes(), desc); }
 };
+
+using Outputs = std::vector<std::vector<float>>;
+/// One run of a network made for it.
+Outputs run_graph(const fn::gfx::Graph& graph, const Outputs& inputs, const fn::gfx::NetworkDesc& desc = {});
 
 /// A list of int64, as shapes and axes are given.
 fn::gfx::OnnxTensor integer_list(const std::string& name, const Integers& values);

@@ -1,5 +1,6 @@
 // Real models and ONNX's own test cases, against their stored outputs.
 #include "reference/onnx/cases.h"
+#include "runtime_models.h"
 #include "support/test.h"
 
 #include <filesystem>
@@ -32,6 +33,33 @@ TEST_CASE("seven real models match ONNX Runtime, in little more memory than is l
 
 TEST_CASE("seven real models match ONNX Runtime with fusion off" * test::needs_data()) {
     check_models(false);
+}
+
+TEST_CASE("each real model of the second set matches ONNX Runtime" * test::needs_data()) {
+    for (const char* name : {"face_mesh", "osnet_x0_25", "selfie_segmentation", "sinet", "squeezenet_fp16",
+                             "tcmonodepth", "ultraface_undecoded", "yolov5n"}) {
+        INFO(name);
+        CHECK(OnnxCase(test::data_path(std::string("models-more/") + name)).check(reference::k_runtime_sigmoid_error) ==
+              "");
+    }
+}
+
+TEST_CASE("ONNX's cases of gathering are right with indices that come at run time") {
+    int cases = 0;
+    for (const std::string& folder : reference::listed_onnx_cases()) {
+        if (folder.find("/test_gather") == std::string::npos) continue;
+        INFO(folder);
+        CHECK(OnnxCase(folder, {}, false).check() == "");
+        ++cases;
+    }
+    CHECK(cases == 10);
+}
+
+TEST_CASE("quantised, fused and half-float models give what their operators define") {
+    for (const auto& [model, input, expected] : test::runtime_models()) {
+        INFO(model.nodes.back().type);
+        CHECK(reference::first_difference(test::run_graph(model.load(), {input}).at(0), expected) == "");
+    }
 }
 
 TEST_CASE("every listed case of ONNX's own suite is right") {

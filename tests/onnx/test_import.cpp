@@ -24,10 +24,7 @@ ModelText sum_model() {
 }
 
 std::vector<float> run(const Graph& graph, const std::vector<float>& input) {
-    Network network = network_create(graph);
-    REQUIRE_OK(network);
-    REQUIRE_OK(network_run(network, tensor_create(network_info(network).input_shapes.at(0), input)));
-    return network_read(network).value.outputs.at(0);
+    return test::run_graph(graph, {input}).at(0);
 }
 
 bool contains(const std::string& message, const std::string& words) {
@@ -61,17 +58,17 @@ TEST_CASE("one error lists every unsupported node, with its operator and the rea
     const ModelText model{.inputs = {{"x", {1, 1, 4, 4}}},
                           .nodes = {{"Pad", {"x"}, "a", {{"mode", "spiral"}}, "first"},
                                     {"Relu", {"a"}, "b", {}, "innocent"},
-                                    {"NonZero", {"b"}, "c", {}, "second"},
+                                    {"Det", {"b"}, "c", {}, "second"},
                                     {"Reshape", {"x", "x"}, "d", {}, "third"},
                                     {"Relu", {"c"}, "y", {{"leak", 0.5f}}, "fourth"}}};
     const Graph graph = model.load();
     CHECK_REFUSED(graph, unsupported, "4 nodes");
     for (const char* line :
-         {"Pad 'first': mode = 'spiral' is not supported", "NonZero 'second': the operator is not supported",
+         {"Pad 'first': mode = 'spiral' is not supported", "Det 'second': the operator is not supported",
           "Reshape 'third': input 1 must be known at load", "Relu 'fourth': the attribute 'leak' is not supported"})
         CHECK_MESSAGE(contains(graph.status.message, line), graph.status.message);
     CHECK_FALSE(contains(graph.status.message, "innocent"));
-    CHECK_REFUSED(network_create(graph), empty_object, "NonZero");
+    CHECK_REFUSED(network_create(graph), empty_object, "Det");
 }
 
 TEST_CASE("every operator refuses an attribute that it does not know") {
@@ -88,15 +85,6 @@ TEST_CASE("an operator has the meaning that its opset gives it") {
     CHECK(run(model.load(), {3, 3, 3, 3}) == std::vector(4, 0.25f));
     model.opset = 99;
     CHECK_REFUSED(model.load(), unsupported, "opset 99");
-}
-
-TEST_CASE("integers divide exactly, towards zero") {
-    ModelText model{.inputs = {{"x", {5}}},
-                    .weights = {integer_list("by", {41, 41, 47, -3, 3})},
-                    .nodes = {{"Cast", {"x"}, "whole", {{"to", 7}}}, {"Div", {"whole", "by"}, "y"}}};
-    CHECK(run(model.load(), {41, 40, -94, 7, -7}) == std::vector<float>{1, 0, -2, -2, -2});
-    model.nodes[1].type = "Mod";
-    CHECK(run(model.load(), {41, 40, -94, 7, -7}) == std::vector<float>{0, 40, 0, -2, 2});
 }
 
 TEST_CASE("the caller sets symbolic sizes and overrides declared ones") {
@@ -117,6 +105,34 @@ TEST_CASE("an integer input is fixed at load") {
     const Graph graph = model.load({{integer_list("shape", {2, -1})}});
     CHECK(graph.inputs.size() == 1);
     CHECK(graph.outputs.at(0).shape == Integers{2, 3});
+}
+
+TEST_CASE("an integer input with no values is read at run time") {
+    const ModelText model{.inputs = {{"index", {3}, ElementType::int64}},
+                          .weights = {{"table", {3}, k_float, {10, 20, 30}}},
+                          .nodes = {{"Gather", {"table", "index"}, "y"}}};
+    CHECK(model.load().inputs.at(0).type == ElementType::int64);
+    CHECK(run(model.load(), {2, -3, 1}) == std::vector<float>{30, 10, 20});
+}
+
+TEST_CASE("what follows from a float input's given values is known at load") {
+    const ModelText model{.inputs = {{"x", {1, 1, 2, 4}}, {"ratio", {1}}},
+                          .weights = {{"ones", {2}, k_float, {1, 1}}, {"two", {}, k_float, {2}}},
+                          .nodes = {{"Mul", {"ratio", "two"}, "twice"},
+                                    {"Concat", {"ones", "twice", "ratio"}, "scales", {{"axis", 0}}},
+                                    {"Resize", {"x", "", "scales"}, "y", {{"mode", "linear"}}}}};
+    CHECK_REFUSED(model.load(), unsupported, "must be known at load");
+    const Graph graph = model.load({{{"ratio", {1}, k_float, {0.5}}}});
+    CHECK(test::run_graph(graph, {{0, 2, 4, 6, 8, 10, 12, 14}, {0.5f}}) == test::Outputs{{1, 5, 9, 13}});
+}
+
+TEST_CASE("messages name element types") {
+    ModelText model{.inputs = {{"x", {2}}}, .nodes = {{"Cast", {"x"}, "y", {{"to", 8}}}}};
+    CHECK_REFUSED(model.load(), unsupported, "type string");
+    model.nodes[0].attributes["to"] = 17;
+    CHECK_REFUSED(model.load(), unsupported, "type float8e4m3fn");
+    model.nodes[0].attributes["to"] = 1000;
+    CHECK_REFUSED(model.load(), unsupported, "number 1000");
 }
 
 TEST_CASE("a model loads on a thread with no context, with its nodes in any order") {
@@ -246,12 +262,21 @@ TEST_CASE("names in a model reach neither a shader nor a terminal's controls") {
 
 TEST_CASE("a tensor file keeps its name, shape, type and values") {
     const test::TempDir folder;
-    for (const ElementType type : {k_float, ElementType::int32, ElementType::int64, ElementType::boolean}) {
+    using enum ElementType;
+    for (const ElementType type : {float32, int32, int64, boolean, float16, uint8, int8, uint16, int16}) {
         const OnnxTensor tensor{"t", {1, 3}, type, {1, 0, 1}};
         REQUIRE_OK(onnx_tensor_save(folder / "t.pb", tensor));
         const OnnxTensor read = onnx_tensor_load(folder / "t.pb").value;
         CHECK((read.name == "t" && read.shape == tensor.shape && read.type == type && read.values == tensor.values));
     }
+    const auto kept = [&](ElementType type, const std::vector<double>& values) {
+        REQUIRE_OK(onnx_tensor_save(folder / "t.pb", {"t", {std::ssize(values)}, type, values}));
+        return onnx_tensor_load(folder / "t.pb").value.values;
+    };
+    CHECK(kept(float16, {-2049, 2051, 65519, 65520, 0x1.8p-24, 0x1p-14, 0}) ==
+          std::vector<double>{-2048, 2052, 65504, HUGE_VAL, 0x1p-23, 0x1p-14, 0});
+    CHECK(kept(int8, {-128, 127}) == std::vector<double>{-128, 127});
+    CHECK_REFUSED(onnx_tensor_save(folder / "t.pb", {"t", {1}, uint8, {-1}}), invalid_argument, "fit the type uint8");
     CHECK_REFUSED(onnx_tensor_save(folder / "t.pb", {"t", {2}, k_float, {1}}), invalid_argument, "do not fill");
     CHECK_REFUSED(onnx_tensor_save(folder / "absent/t.pb", {"t", {1}, k_float, {1}}), io_error, "absent/t.pb");
 }

@@ -2,6 +2,7 @@
 #include "gfx/nn/detail/plan/plan.h"
 #include "gfx/onnx/detail/operator.h"
 #include "reference/onnx/cases.h"
+#include "runtime_models.h"
 #include "support/test.h"
 #include "toy_detectors.h"
 
@@ -46,7 +47,7 @@ void mutate_list(Random& random, RepeatedField<std::int64_t>& list) {
 
 /// Changes an attribute, or adds one that the operator knows.
 void mutate_attribute(Random& random, onnx::NodeProto& node) {
-    const auto row = detail::operator_table().find(node.op_type());
+    const auto row = detail::operator_table().find(node.domain() + (node.domain().empty() ? "" : ".") + node.op_type());
     if (row != detail::operator_table().end() && (node.attribute().empty() || random.integer(0, 2) == 0)) {
         std::istringstream words{std::string(row->second.attributes)};
         std::string name;
@@ -59,6 +60,8 @@ void mutate_attribute(Random& random, onnx::NodeProto& node) {
     attribute.set_i(odd_integer(random));
     attribute.set_f(odd_number(random));
     mutate_list(random, *attribute.mutable_ints());
+    if (std::string& words = *attribute.mutable_s(); !words.empty()) // Such as an Einsum's equation.
+        words[random.integer(0, static_cast<int>(words.size()) - 1)] = "ijk.,->"[random.integer(0, 6)];
 }
 
 void mutate_input(Random& random, OnnxTensor& input) {
@@ -79,6 +82,7 @@ void mutate(Random& random, onnx::ModelProto& model, OnnxDesc& desc) {
     case 0: return any_of(random, *model.mutable_opset_import()).set_version(random.integer(1, 24));
     case 1:
         node.clear_attribute();
+        node.clear_domain();
         return node.set_op_type(
             std::string(std::next(table.begin(), random.integer(0, static_cast<int>(table.size()) - 1))->first));
     case 2: any_of(random, *node.mutable_input()) = any_of(random, *graph.mutable_input()).name(); return;
@@ -111,6 +115,19 @@ struct Outcomes {
             FAIL_CHECK(status.message);
     }
 
+    void try_mutated(const std::string& bytes, const OnnxDesc& given, std::uint64_t& seed) {
+        onnx::ModelProto original;
+        REQUIRE(original.ParseFromString(bytes));
+        for (int round = 0; round < 20 * test::scale(); ++round) {
+            INFO("seed ", seed + 1);
+            Random random(++seed);
+            onnx::ModelProto model = original;
+            OnnxDesc desc = given;
+            for (int changes = random.integer(1, 3); changes > 0; --changes) mutate(random, model, desc);
+            try_model(model.SerializeAsString(), desc);
+        }
+    }
+
     /// With bits flipped in the bytes up to `last`.
     void try_damaged(const std::string& original, int last, const OnnxDesc& desc) {
         for (int seed = 0; seed < 60 * test::scale(); ++seed) {
@@ -135,20 +152,19 @@ TEST_CASE("ONNX's cases with odd attributes, shapes, operators and wiring never 
     Outcomes outcomes;
     std::uint64_t seed = 0;
     for (const std::string& folder : reference::listed_onnx_cases()) {
-        onnx::ModelProto original;
-        REQUIRE(original.ParseFromString(read_file(folder + "/model.onnx")));
+        INFO(folder);
         OnnxDesc given{reference::case_tensors(folder, "input")};
         for (OnnxTensor& input : given.inputs)
             if (input.values.size() > 1000) input.values = {};
-        for (int round = 0; round < 20 * test::scale(); ++round) {
-            ++seed;
-            INFO(folder, ", seed ", seed);
-            Random random(seed);
-            onnx::ModelProto model = original;
-            OnnxDesc desc = given;
-            for (int changes = random.integer(1, 3); changes > 0; --changes) mutate(random, model, desc);
-            outcomes.try_model(model.SerializeAsString(), desc);
-        }
+        outcomes.try_mutated(read_file(folder + "/model.onnx"), given, seed);
+        if (folder.find("/test_gather") != std::string::npos)
+            outcomes.try_mutated(read_file(folder + "/model.onnx"), {}, seed);
+    }
+    for (const test::WorkedModel& worked : test::runtime_models()) {
+        INFO(worked.model.nodes.back().type);
+        const std::vector<std::byte> bytes = worked.model.bytes();
+        outcomes.try_mutated({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
+                             {{{.shape = worked.model.inputs[0].shape}}}, seed);
     }
     CHECK(outcomes.loaded > outcomes.refused / 10);
     CHECK(outcomes.refused > outcomes.loaded / 10);

@@ -127,6 +127,20 @@ TEST_CASE("a long chain is cut into steps that compile") {
     CHECK((steps > 1 && steps < 10));
 }
 
+TEST_CASE("400 transposes are one view, and with reshapes between them are cut into steps that compile") {
+    for (const bool reshapes : {false, true}) {
+        ModelText model{
+            .inputs = {{"0", {3, 5, 7}}}, .weights = {integer_list("shape", {3, 5, 7})}, .outputs = {"400"}};
+        for (int i = 0; i < 400; ++i) {
+            const std::string from = std::to_string(i), to = std::to_string(i + 1);
+            model.nodes.push_back({"Transpose", {from}, reshapes ? "turned" + to : to, {{"perm", Integers{1, 2, 0}}}});
+            if (reshapes) model.nodes.push_back({"Reshape", {"turned" + to, "shape"}, to});
+        }
+        const std::size_t steps = check_graph(model.load()).size();
+        CHECK((reshapes ? steps >= 400 / 16 && steps < 100 : steps == 1));
+    }
+}
+
 TEST_CASE("a reduction too long for one invocation or one group is right") {
     const ModelText model{.inputs = {{"x", {1, 4, 517, 519}}},
                           .nodes = {{"Exp", {"x"}, "e"}, {"ReduceSum", {"e"}, "y"}}};

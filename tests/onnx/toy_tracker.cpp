@@ -32,8 +32,7 @@ ModelText toy_head() {
         for (int i = 0; i < 256; ++i) places.push_back(16 * (i / axis % 16) - 120);
     for (const int axis : {1, 15})
         for (int i = 0; i < 225; ++i) cells.push_back(16 * (i / axis % 15) - 112);
-    const std::map<std::string, std::variant<int, float, std::string, Integers>> over_cells = {
-        {"axes", Integers{2, 3}}};
+    const decltype(NodeText::attributes) over_cells = {{"axes", Integers{2, 3}}};
     return {.inputs = {{"z", {1, 2, 8, 8}}, {"x", {1, 2, 16, 16}}},
             .weights = {floats("places", {1, 2, 16, 16}, places), floats("cells", {1, 2, 15, 15}, cells),
                         floats("tiny", {}, {1e-9}), floats("three", {}, {3}), floats("cell_spread", {}, {64}),

@@ -14,8 +14,9 @@ namespace detail {
 struct GraphData;
 }
 
-/// What a model calls a tensor's values. On the GPU every type is held as a float, so integers are exact up to 2^24.
-enum class ElementType : std::uint8_t { float32, int32, int64, boolean };
+/// What a model calls a tensor's values. On the GPU every type is held as a float, so integers are exact up to 2^24,
+/// and an input of bytes takes a tensor of whole numbers such as 0 to 255.
+enum class ElementType : std::uint8_t { float32, int32, int64, boolean, float16, uint8, int8, uint16, int16 };
 
 /// An input or an output of a graph.
 struct GraphPort {

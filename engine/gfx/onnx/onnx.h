@@ -23,8 +23,9 @@ struct OnnxDesc {
     /// Each entry sets the shape of the input that it names or, with no name, of the input at its own position. That
     /// replaces what the model declares; without it, a symbolic first axis is 1 and any other is an error.
     ///
-    /// `values` is needed only where an input decides shapes. An integer input is fixed to them and leaves the
-    /// graph's inputs. A float input stays, and they are used where an operator needs it at load (Resize's scales).
+    /// `values` is needed only where an input decides shapes. An int32, int64 or bool input is fixed to them and leaves
+    /// the graph's inputs. Any other stays, and they are used where an operator needs at load what follows from it
+    /// (Resize's scales).
     std::vector<OnnxTensor> inputs = {};
 };
 

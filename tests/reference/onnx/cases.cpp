@@ -33,12 +33,19 @@ std::vector<OnnxTensor> case_tensors(const std::string& folder, const char* kind
     return tensors;
 }
 
-OnnxCase::OnnxCase(const std::string& folder, const NetworkDesc& desc) : expected(case_tensors(folder, "output")) {
-    const OnnxDesc given{case_tensors(folder, "input")};
+OnnxCase::OnnxCase(const std::string& folder, const NetworkDesc& desc, bool gives_values)
+    : expected(case_tensors(folder, "output")) {
+    const std::vector<OnnxTensor> stored = case_tensors(folder, "input");
+    OnnxDesc given{stored};
+    if (!gives_values)
+        for (OnnxTensor& input : given.inputs) input.values.clear();
     graph = onnx_load(folder + "/model.onnx", given);
     network = network_create(graph, desc);
-    for (const OnnxTensor& input : given.inputs) {
-        if (!network || input.type != ElementType::float32 || input.values.empty()) continue;
+    if (!network) return;
+    const std::vector<GraphPort> ports = onnx_signature(folder + "/model.onnx")->inputs;
+    for (std::size_t i = 0; i < ports.size() && inputs.size() < graph.inputs.size(); ++i) {
+        if (ports[i].name != graph.inputs[inputs.size()].name) continue; // It was fixed at load.
+        const OnnxTensor& input = stored.at(i);
         const std::vector<float> values(input.values.begin(), input.values.end());
         inputs.push_back(tensor_create(network_info(network).input_shapes.at(inputs.size()), values));
     }

@@ -23,7 +23,8 @@ constexpr double k_runtime_sigmoid_error = 0x1p-23;
 
 /// A case, loaded and ready to run on the current context.
 struct OnnxCase {
-    explicit OnnxCase(const std::string& folder, const fn::gfx::NetworkDesc& desc = {});
+    /// Without `gives_values` nothing of the inputs but their shapes is known at load, so indices are computed too.
+    explicit OnnxCase(const std::string& folder, const fn::gfx::NetworkDesc& desc = {}, bool gives_values = true);
 
     /// Runs it. Empty if each output has the stored shape and type and each value is within 1e-3 of itself plus 1e-4
     /// of the output's largest, plus `slack`; otherwise the first difference or refusal.

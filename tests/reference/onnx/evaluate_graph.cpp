@@ -1,6 +1,8 @@
 #include "reference/layers.h"
 #include "reference/onnx/graphs.h"
 
+#include <algorithm>
+
 namespace reference {
 
 using namespace fn::gfx::detail;
@@ -33,6 +35,12 @@ struct Evaluation {
             for (std::size_t axis = 0; axis < position.size(); ++axis) index += position[axis] * strided->strides[axis];
             return values[first].at(index);
         }
+        if (const auto* gather = node.as<GatherOp>()) {
+            const double index = at(node.operands[1], position);
+            if (!(index >= 0 && index < static_cast<double>(graph.nodes[first].shape[gather->axis]))) return 0;
+            position[gather->axis] = static_cast<std::int64_t>(index);
+            return at(first, position);
+        }
         if (const auto* lookup = node.as<LookupOp>()) {
             position[lookup->axis] = lookup->indices->at(position[lookup->axis]);
             return position[lookup->axis] < 0 ? lookup->fill : at(first, position);
@@ -58,7 +66,20 @@ struct Evaluation {
         return view_element(node, coordinates(i, node.shape));
     }
 
+    [[nodiscard]] Numbers top(const Node& node) const {
+        Numbers result;
+        for (std::int64_t row = 0; row < node.shape[0]; ++row) {
+            std::vector<std::pair<double, double>> order;
+            for (std::int64_t i = 0; i < graph.nodes[node.operands[0]].shape[1]; ++i)
+                order.emplace_back(-at(node.operands[0], {row, i}), i);
+            std::sort(order.begin(), order.end());
+            for (std::int64_t i = 0; i < node.shape[1]; ++i) result.push_back(order[i].second);
+        }
+        return result;
+    }
+
     [[nodiscard]] Numbers whole(const Node& node) const {
+        if (node.as<TopOp>()) return top(node);
         if (node.as<ConvOp>() || node.as<PoolOp>()) {
             Array input(as_tensor_shape(graph.nodes[node.operands[0]].shape));
             input.values = values[node.operands[0]];

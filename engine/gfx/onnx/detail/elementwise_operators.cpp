@@ -1,6 +1,9 @@
 // Arithmetic, comparisons and activations, each as its formula.
 #include "gfx/onnx/detail/operator.h"
 
+#include "gfx/onnx/detail/protos.h"
+
+#include <cmath>
 #include <numbers>
 
 namespace fn::gfx::detail {
@@ -31,6 +34,16 @@ Term binary(OnnxNode& node) {
     return node.input(0).apply(function, second_operand(node));
 }
 
+/// For an operator that can leave the range of a narrow integer.
+template <Term (*import)(OnnxNode&)>
+Term wrapping(OnnxNode& node) {
+    return {&node.graph, node.graph.wrap(import(node).id)};
+}
+
+Term negate(OnnxNode& node) {
+    return node.input(0) * -1;
+}
+
 template <Function function>
 Term variadic(OnnxNode& node) {
     Term result = node.input(0);
@@ -58,27 +71,29 @@ Term sign(Term x) {
     return is_above(x, 0).select(x.number(1), (x < 0).select(x.number(-1), x));
 }
 
-/// Towards zero. A GPU may give 6 / 3 as just under 2, so integers are first moved half a step outwards.
-Term whole_quotient(Term a, Term b) {
-    return (a.type() == ElementType::float32 ? a / b : (a * 2 + sign(a)) / (b * 2)).apply(Function::trunc);
-}
-
 Term divide(OnnxNode& node) {
-    const Term a = node.input(0);
-    return a.type() == ElementType::float32 ? a / second_operand(node) : whole_quotient(a, second_operand(node));
+    return node.input(0).apply(is_float(node.input(0).type()) ? Function::div : Function::quotient,
+                               second_operand(node));
 }
 
 Term remainder(OnnxNode& node) {
     const Term b = node.input(1);
-    const Term rest = node.input(0) - whole_quotient(node.input(0), b) * b;
-    return node.integer("fmod", 0) ? rest : (rest * b < 0).select(rest + b, rest);
+    const Term rest = node.input(0).apply(Function::fmod, b);
+    return node.integer("fmod", 0) ? rest : (rest * sign(b) < 0).select(rest + b, rest);
 }
 
 Term power(OnnxNode& node) {
     const Term result = binary<Function::pow>(node);
-    if (result.type() != ElementType::float32 && !node.graph.values(result.id))
-        refuse(StatusCode::unsupported, "a power of integers must be known at load");
-    return result;
+    if (is_float(result.type()) || node.graph.values(result.id)) return result;
+    if (is_float(node.input(1).type())) node.known_integers(1); // Only whole powers are exact enough to be cut.
+    return result.apply(Function::trunc);
+}
+
+Term is_infinite(OnnxNode& node) {
+    const auto finds = [&](const char* attribute, double infinity) {
+        return node.input(0).apply(Function::equal, infinity) * (node.integer(attribute, 1) != 0 ? 1 : 0);
+    };
+    return finds("detect_negative", -HUGE_VAL) + finds("detect_positive", HUGE_VAL);
 }
 
 Term clip(OnnxNode& node) {
@@ -142,14 +157,9 @@ Term gelu(OnnxNode& node) {
 }
 
 Term cast(OnnxNode& node) {
-    const Term x = node.input(0);
-    switch (const std::int64_t to = node.integer("to")) { // TensorProto's numbers.
-    case 1: return x.with(node.graph.cast(x.id, ElementType::float32));
-    case 6: return x.with(node.graph.cast(x.id, ElementType::int32));
-    case 7: return x.with(node.graph.cast(x.id, ElementType::int64));
-    case 9: return x.with(node.graph.cast(x.id, ElementType::boolean));
-    default: refuse(StatusCode::unsupported, "type ", to, " is none of float, int32, int64 and bool");
-    }
+    const std::int64_t to = node.integer("to");
+    if (to == onnx::TensorProto::BFLOAT16) refuse(StatusCode::unsupported, "a cast to bfloat16 is not supported");
+    return node.input(0).cast(element_type(to));
 }
 
 Term cast_like(OnnxNode& node) {
@@ -165,8 +175,8 @@ Term dropout(OnnxNode& node) {
 }
 
 constexpr Operator k_elementwise_operators[] = {
-    {"Abs", 1, "", unary<Function::abs>},
-    {"Add", 2, "axis broadcast", binary<Function::add>},
+    {"Abs", 1, "", wrapping<unary<Function::abs>>},
+    {"Add", 2, "axis broadcast", wrapping<binary<Function::add>>},
     {"And", 2, "axis broadcast", binary<Function::min>},
     {"Cast", 1, "saturate to", cast},
     {"CastLike", 2, "saturate", cast_like},
@@ -187,6 +197,8 @@ constexpr Operator k_elementwise_operators[] = {
     {"HardSigmoid", 1, "alpha beta",
      [](OnnxNode& n) { return hard_sigmoid(n.input(0), n.number("alpha", 0.2), n.number("beta", 0.5)); }},
     {"HardSwish", 1, "", [](OnnxNode& n) { return n.input(0) * hard_sigmoid(n.input(0), 1.0 / 6, 0.5); }},
+    {"IsInf", 1, "detect_negative detect_positive", is_infinite},
+    {"IsNaN", 1, "", [](OnnxNode& n) { return n.input(0).apply(Function::is_nan).retype(ElementType::boolean); }},
     {"LeakyRelu", 1, "alpha", leaky_relu},
     {"Less", 2, "axis broadcast", binary<Function::less>},
     {"LessOrEqual", 2, "", [](OnnxNode& n) { return or_equal(binary<Function::less>(n), n); }},
@@ -196,8 +208,8 @@ constexpr Operator k_elementwise_operators[] = {
     {"Min", k_any_inputs, "", variadic<Function::min>},
     {"Mish", 1, "", [](OnnxNode& n) { return n.input(0) * softplus(n.input(0)).apply(Function::tanh); }},
     {"Mod", 2, "fmod", remainder},
-    {"Mul", 2, "axis broadcast", binary<Function::mul>},
-    {"Neg", 1, "", [](OnnxNode& n) { return n.input(0) * -1; }},
+    {"Mul", 2, "axis broadcast", wrapping<binary<Function::mul>>},
+    {"Neg", 1, "", wrapping<negate>},
     {"Not", 1, "", [](OnnxNode& n) { return n.input(0).apply(Function::equal, 0); }},
     {"Or", 2, "axis broadcast", binary<Function::max>},
     {"PRelu", 2, "", parametric_relu},
@@ -212,7 +224,7 @@ constexpr Operator k_elementwise_operators[] = {
     {"Softplus", 1, "", [](OnnxNode& n) { return softplus(n.input(0)); }},
     {"Softsign", 1, "", [](OnnxNode& n) { return n.input(0) / (n.input(0).apply(Function::abs) + 1); }},
     {"Sqrt", 1, "", unary<Function::sqrt>},
-    {"Sub", 2, "axis broadcast", binary<Function::sub>},
+    {"Sub", 2, "axis broadcast", wrapping<binary<Function::sub>>},
     {"Sum", k_any_inputs, "", variadic<Function::add>},
     {"Swish", 1, "alpha",
      [](OnnxNode& n) { return n.input(0) * (n.input(0) * n.number("alpha", 1)).apply(Function::sigmoid); }},

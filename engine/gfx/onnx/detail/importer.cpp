@@ -54,18 +54,21 @@ GraphPort declared_port(const onnx::ValueInfoProto& info) {
     return port;
 }
 
+/// As the table of operators has it.
+std::string operator_name(const onnx::NodeProto& node) {
+    return is_default_domain(node.domain()) ? node.op_type() : node.domain() + "." + node.op_type();
+}
+
 std::string describe_node(const onnx::NodeProto& node) {
     const std::string& name = node.name().empty() && !node.output().empty() ? node.output(0) : node.name();
-    const std::string type =
-        printable(is_default_domain(node.domain()) ? node.op_type() : node.domain() + "." + node.op_type());
+    const std::string type = printable(operator_name(node));
     return text(type.substr(1, type.size() - 2), " ", printable(name));
 }
 
 /// The row for a node, as far as that can be judged without its inputs.
 const Operator& find_operator(const onnx::NodeProto& node) {
-    const auto found = operator_table().find(node.op_type());
-    if (!is_default_domain(node.domain()) || found == operator_table().end())
-        refuse(StatusCode::unsupported, "the operator is not supported");
+    const auto found = operator_table().find(operator_name(node));
+    if (found == operator_table().end()) refuse(StatusCode::unsupported, "the operator is not supported");
     const Operator& row = found->second;
     require(node.input().size() <= static_cast<int>(row.max_inputs), "it has ", node.input().size(),
             " inputs; it takes at most ", row.max_inputs);
@@ -160,11 +163,9 @@ private:
         if (!info.type().has_tensor_type()) refuse(StatusCode::unsupported, "it is not a tensor");
         GraphPort port = declared_port(info);
         port.shape = input_shape(info, port.shape, setting);
-        const bool is_float = port.type == ElementType::float32;
         const int onnx_type = info.type().tensor_type().elem_type();
-        if (onnx_type != onnx::TensorProto::FLOAT && onnx_type != onnx::TensorProto::INT32 &&
-            onnx_type != onnx::TensorProto::INT64 && onnx_type != onnx::TensorProto::BOOL)
-            refuse(StatusCode::unsupported, "its element type ", onnx_type, " is none of float, int32, int64 and bool");
+        if (onnx_type == 0 || onnx_type == onnx::TensorProto::DOUBLE || onnx_type == onnx::TensorProto::BFLOAT16)
+            refuse(StatusCode::unsupported, "an input of type ", type_name(onnx_type), " is not supported");
 
         std::optional<ValueId> known;
         if (checked_elements(port.shape) == 0 || (setting && !setting->values.empty())) {
@@ -173,11 +174,9 @@ private:
                 for (const double value : setting->values) values.append(port.type, value);
             known = m_builder.weights(port.shape, port.type, std::move(values));
         }
-        if (!is_float || product(port.shape) == 0) {
-            if (!known) refuse(StatusCode::unsupported, "it holds integers, so its values must be given at load");
-            return define(port.name, *known);
-        }
-        const ValueId value = m_builder.input(port.shape);
+        const bool holds_data = is_float(port.type) || narrow_range(port.type);
+        if (known && (!holds_data || product(port.shape) == 0)) return define(port.name, *known);
+        const ValueId value = m_builder.input(port.shape, port.type);
         if (known) m_given.emplace(value, *known);
         define(port.name, value);
         m_result.inputs.push_back(std::move(port));

@@ -44,6 +44,12 @@ std::vector<double> OnnxNode::numbers(std::string_view attribute) const {
     return values ? *values : std::vector<double>{};
 }
 
+std::string OnnxNode::words(std::string_view attribute) const {
+    const auto* text = find_attribute<std::string>(*this, attribute);
+    if (!text) refuse(StatusCode::invalid_argument, "the attribute ", attribute, " is missing");
+    return *text;
+}
+
 std::string_view OnnxNode::choice(std::string_view attribute, std::initializer_list<std::string_view> choices) const {
     const auto* text = find_attribute<std::string>(*this, attribute);
     if (!text) return *choices.begin();
@@ -67,9 +73,10 @@ Term OnnxNode::input(std::size_t index, int min_rank) const {
 
 std::vector<double> OnnxNode::known_numbers(std::size_t index) const {
     if (!has_input(index)) return {};
-    const auto found = given.find(inputs[index]);
-    const auto values = graph.values(found == given.end() ? inputs[index] : found->second);
-    if (!values) refuse(StatusCode::unsupported, "input ", index, " must be known at load, but depends on the data");
+    const auto values = graph.values_assuming(inputs[index], given);
+    if (!values)
+        refuse(StatusCode::unsupported, "input ", index,
+               " must be known at load, but depends on the data or on an input whose values must be given at load");
     check_table_size(std::ssize(*values));
     graph.charge(std::ssize(*values));
     std::vector<double> result(values->size());
@@ -98,6 +105,20 @@ Term OnnxNode::constant(const Shape& shape, const std::vector<double>& values, E
     return {&graph, graph.constant(shape, type, std::move(converted))};
 }
 
+Term OnnxNode::positions(int rank, int axis, std::int64_t size) const {
+    check_table_size(size);
+    graph.charge(size);
+    std::vector<double> counting(size);
+    std::iota(counting.begin(), counting.end(), 0);
+    return constant(along_axis(rank, axis, size), counting, ElementType::int64);
+}
+
+Term OnnxNode::as(std::string_view name, const std::vector<Term>& operands) const {
+    OnnxNode other{.graph = graph, .opset = opset, .output_count = 1, .attributes = attributes, .given = given};
+    for (const Term& operand : operands) other.inputs.push_back(operand.id);
+    return operator_table().at(name).import(other);
+}
+
 int checked_axis(std::int64_t axis, int rank) {
     require(axis >= -rank && axis < rank, "axis ", axis, " is outside rank ", rank);
     return static_cast<int>(axis < 0 ? axis + rank : axis);
@@ -119,6 +140,18 @@ std::vector<int> axis_range(int first, int last) {
     return axes;
 }
 
+std::vector<int> axis_to_end(int rank, int axis) {
+    std::vector<int> order = axis_range(0, rank);
+    std::rotate(order.begin() + axis, order.begin() + axis + 1, order.end());
+    return order;
+}
+
+std::vector<int> axis_from_end(int rank, int axis) {
+    std::vector<int> order = axis_range(0, rank);
+    std::rotate(order.begin() + axis, order.end() - 1, order.end());
+    return order;
+}
+
 Shape along_axis(int rank, int axis, std::int64_t size) {
     Shape shape(rank, 1);
     shape[axis] = size;
@@ -136,8 +169,9 @@ std::string printable(std::string_view text) {
 const std::map<std::string_view, Operator>& operator_table() {
     static const auto table = [] {
         std::map<std::string_view, Operator> all;
-        for (const auto family : {elementwise_operators(), shape_operators(), reduction_operators(), window_operators(),
-                                  resize_operators()})
+        for (const auto family :
+             {elementwise_operators(), shape_operators(), reduction_operators(), window_operators(), resize_operators(),
+              index_operators(), sampling_operators(), einsum_operators(), quantised_operators(), fused_operators()})
             for (const Operator& row : family) all.emplace(row.name, row);
         return all;
     }();

@@ -21,8 +21,8 @@ struct OnnxNode {
     std::vector<ValueId> inputs = {}; ///< -1 where an optional one is left out.
     std::size_t output_count = 0;
     std::map<std::string, Attribute, std::less<>> attributes = {};
-    /// For the float inputs of the graph whose values the caller gave: those values, as a constant.
-    const std::map<ValueId, ValueId>& given;
+    /// For the inputs of the graph whose values the caller gave, and for what follows from them: those values.
+    std::map<ValueId, ValueId>& given;
     /// An operator returns its first output, and puts any others here.
     std::vector<Term> more_outputs = {};
 
@@ -32,6 +32,8 @@ struct OnnxNode {
     double number(std::string_view attribute, double fallback) const;
     Shape integers(std::string_view attribute, const Shape& fallback = {}) const;
     std::vector<double> numbers(std::string_view attribute) const;
+    /// A text, which is required.
+    std::string words(std::string_view attribute) const;
     /// One of `choices`, of which the first is the default.
     std::string_view choice(std::string_view attribute, std::initializer_list<std::string_view> choices) const;
 
@@ -45,6 +47,11 @@ struct OnnxNode {
     /// A list that older opsets give as an attribute and newer ones as an input.
     Shape list(std::string_view attribute, std::size_t index) const;
 
+    /// 0, 1, 2, ... along one axis of `rank`.
+    Term positions(int rank, int axis, std::int64_t size) const;
+    /// What another operator gives for these inputs, with this node's attributes.
+    Term as(std::string_view name, const std::vector<Term>& operands) const;
+
     Term constant(const Shape& shape, const std::vector<double>& values, ElementType type = ElementType::float32) const;
 };
 
@@ -54,6 +61,9 @@ int checked_axis(std::int64_t axis, int rank);
 std::vector<int> checked_axes(const Shape& axes, int rank);
 /// first, first + 1, ... up to but without `last`.
 std::vector<int> axis_range(int first, int last);
+/// The order of axes that moves one to the end, and the order that moves it back.
+std::vector<int> axis_to_end(int rank, int axis);
+std::vector<int> axis_from_end(int rank, int axis);
 /// Ones, but `size` on `axis`: the shape in which a list broadcasts along that axis.
 Shape along_axis(int rank, int axis, std::int64_t size);
 
@@ -61,7 +71,7 @@ Shape along_axis(int rank, int axis, std::int64_t size);
 std::string printable(std::string_view text);
 
 struct Operator {
-    std::string_view name;
+    std::string_view name; ///< After its domain and a dot, unless that is ONNX's own.
     std::size_t max_inputs;
     std::string_view attributes; ///< Those that `import` honours, between spaces. A node with any other is refused.
     Term (*import)(OnnxNode&);
@@ -74,6 +84,11 @@ std::span<const Operator> shape_operators();
 std::span<const Operator> reduction_operators();
 std::span<const Operator> window_operators();
 std::span<const Operator> resize_operators();
+std::span<const Operator> index_operators();
+std::span<const Operator> sampling_operators();
+std::span<const Operator> einsum_operators();
+std::span<const Operator> quantised_operators();
+std::span<const Operator> fused_operators();
 
 /// All of them, by name.
 const std::map<std::string_view, Operator>& operator_table();

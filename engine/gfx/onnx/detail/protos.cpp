@@ -3,6 +3,7 @@
 #include "gfx/onnx/detail/operator.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -17,6 +18,11 @@ namespace fs = std::filesystem;
 using onnx::TensorProto;
 
 static_assert(std::endian::native == std::endian::little, "ONNX's raw data is little-endian");
+
+// In the order of ElementType.
+constexpr std::array k_onnx_types = {TensorProto::FLOAT, TensorProto::INT32,   TensorProto::INT64,
+                                     TensorProto::BOOL,  TensorProto::FLOAT16, TensorProto::UINT8,
+                                     TensorProto::INT8,  TensorProto::UINT16,  TensorProto::INT16};
 
 fs::path utf8_path(const std::string& path) {
     return std::u8string(path.begin(), path.end());
@@ -42,6 +48,15 @@ double from_half(std::uint16_t bits) {
     double magnitude = std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
     if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
     return bits >> 15 ? -magnitude : magnitude;
+}
+
+/// The bits of the nearest half float.
+double half_bits(double value) {
+    const double size = std::abs(round_to_half(value));
+    const int sign = std::signbit(value) ? 0x8000 : 0;
+    if (!std::isfinite(size)) return sign + (std::isnan(size) ? 0x7e00 : 0x7c00);
+    const int exponent = std::max(std::ilogb(size), -14);
+    return sign + (exponent + 14) * 1024 + std::ldexp(size, 10 - exponent);
 }
 
 double from_brain_float(std::uint16_t bits) {
@@ -107,21 +122,26 @@ void parse_message(std::span<const std::byte> bytes, google::protobuf::MessageLi
         refuse(StatusCode::invalid_data, "it is not an ONNX ", what, ", or it is cut short or damaged");
 }
 
-ElementType element_type(int onnx_type) {
-    switch (onnx_type) {
-    case TensorProto::FLOAT:
-    case TensorProto::DOUBLE:
-    case TensorProto::FLOAT16:
-    case TensorProto::BFLOAT16: return ElementType::float32;
-    case TensorProto::INT8:
-    case TensorProto::UINT8:
-    case TensorProto::INT16:
-    case TensorProto::UINT16:
-    case TensorProto::INT32: return ElementType::int32;
-    case TensorProto::INT64: return ElementType::int64;
-    case TensorProto::BOOL: return ElementType::boolean;
-    default: refuse(StatusCode::unsupported, "element type ", onnx_type, " is not supported");
-    }
+ElementType element_type(std::int64_t onnx_type) {
+    if (onnx_type == TensorProto::DOUBLE || onnx_type == TensorProto::BFLOAT16) return ElementType::float32;
+    const auto* found = std::find(k_onnx_types.begin(), k_onnx_types.end(), onnx_type);
+    if (found == k_onnx_types.end())
+        refuse(StatusCode::unsupported, "the element type ", type_name(onnx_type), " is not supported");
+    return static_cast<ElementType>(found - k_onnx_types.begin());
+}
+
+std::string type_name(std::int64_t onnx_type) {
+    // By TensorProto's numbers. The ONNX library that we are built with may be older than the model.
+    constexpr std::array names = {
+        "undefined", "float32",    "uint8",      "int8",         "uint16",         "int16",      "int32",
+        "int64",     "string",     "bool",       "float16",      "float64",        "uint32",     "uint64",
+        "complex64", "complex128", "bfloat16",   "float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz",
+        "uint4",     "int4",       "float4e2m1", "float8e8m0",   "uint2",          "int2"};
+    return onnx_type >= 0 && onnx_type < std::ssize(names) ? names[onnx_type] : text("number ", onnx_type);
+}
+
+std::string type_name(ElementType type) {
+    return type_name(k_onnx_types[static_cast<std::size_t>(type)]);
 }
 
 std::string TensorDecoder::external_data(const TensorProto& tensor, std::size_t bytes) const {
@@ -158,11 +178,11 @@ DecodedTensor TensorDecoder::decode(const TensorProto& tensor) {
         if (!is_external && present != bytes)
             refuse(StatusCode::invalid_data, "it has ", present, " bytes of data; its shape ", describe(out.shape),
                    " needs ", bytes);
-        m_bytes += count * (out.type == ElementType::float32 ? sizeof(float) : sizeof(double));
+        m_bytes += count * (is_float(out.type) ? sizeof(float) : sizeof(double));
         require_at_most(m_bytes, k_max_model_bytes, "the size of the model's tensors in bytes");
         const std::string external = is_external ? external_data(tensor, bytes) : std::string();
         const char* raw = is_external ? external.data() : tensor.raw_data().data();
-        if (out.type == ElementType::float32) out.values.floats.reserve(count);
+        if (is_float(out.type)) out.values.floats.reserve(count);
         for (std::size_t i = 0; i < count; ++i) {
             Stored stored = is_raw ? Stored{} : static_cast<Stored>(field.Get(static_cast<int>(i)));
             if (is_raw) std::memcpy(&stored, raw + i * sizeof(Stored), sizeof(Stored));
@@ -178,22 +198,30 @@ void write_tensor_file(const std::string& path, const OnnxTensor& tensor) {
     TensorProto proto;
     proto.set_name(tensor.name);
     proto.mutable_dims()->Add(tensor.shape.begin(), tensor.shape.end());
-    const auto write = [&]<class Stored>(TensorProto::DataType type, Stored) {
-        proto.set_data_type(type);
+    require(static_cast<std::size_t>(tensor.type) < k_onnx_types.size(), "the element type is unknown");
+    proto.set_data_type(k_onnx_types[static_cast<std::size_t>(tensor.type)]);
+    const auto write = [&]<class Stored>(Stored) {
         std::string& raw = *proto.mutable_raw_data();
-        for (const double value : tensor.values) {
+        for (double value : tensor.values) {
+            if (tensor.type == ElementType::float16) value = half_bits(value);
             if constexpr (std::is_integral_v<Stored>)
-                require(std::abs(value) < std::ldexp(1, std::numeric_limits<Stored>::digits), value,
-                        " does not fit the type");
+                require(value < std::ldexp(1, std::numeric_limits<Stored>::digits) &&
+                            std::trunc(value) >= static_cast<double>(std::numeric_limits<Stored>::min()),
+                        value, " does not fit the type ", type_name(tensor.type));
             const auto stored = static_cast<Stored>(value);
             raw.append(reinterpret_cast<const char*>(&stored), sizeof stored);
         }
     };
     switch (tensor.type) {
-    case ElementType::float32: write(TensorProto::FLOAT, float{}); break;
-    case ElementType::int32: write(TensorProto::INT32, std::int32_t{}); break;
-    case ElementType::int64: write(TensorProto::INT64, std::int64_t{}); break;
-    case ElementType::boolean: write(TensorProto::BOOL, bool{}); break;
+    case ElementType::float32: write(float{}); break;
+    case ElementType::int32: write(std::int32_t{}); break;
+    case ElementType::int64: write(std::int64_t{}); break;
+    case ElementType::boolean: write(bool{}); break;
+    case ElementType::uint8: write(std::uint8_t{}); break;
+    case ElementType::int8: write(std::int8_t{}); break;
+    case ElementType::float16:
+    case ElementType::uint16: write(std::uint16_t{}); break;
+    case ElementType::int16: write(std::int16_t{}); break;
     }
     require_at_most(proto.raw_data().size(), k_max_model_bytes, "the tensor's size in bytes");
     std::ofstream file(utf8_path(path), std::ios::binary);

@@ -17,8 +17,11 @@ std::vector<std::byte> read_model_file(const std::string& path);
 /// `what` names the message for a refusal.
 void parse_message(std::span<const std::byte> bytes, google::protobuf::MessageLite& message, std::string_view what);
 
-/// Narrower floats and doubles count as float32, narrower integers as int32. Refuses the types that are neither.
-ElementType element_type(int onnx_type);
+/// Doubles and bfloat16 count as float32. Refuses the types that have no ElementType.
+ElementType element_type(std::int64_t onnx_type);
+/// For messages: "float16".
+std::string type_name(std::int64_t onnx_type);
+std::string type_name(ElementType type);
 
 struct DecodedTensor {
     Shape shape;

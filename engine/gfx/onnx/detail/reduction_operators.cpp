@@ -2,7 +2,6 @@
 #include "gfx/onnx/detail/operator.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace fn::gfx::detail {
 namespace {
@@ -32,10 +31,11 @@ Term maximum(Term x, const std::vector<int>& axes) {
 }
 
 Term mean(Term x, const std::vector<int>& axes) {
-    if (const auto pooled = as_global_pool(x, PoolKind::global_average, axes)) return *pooled;
     std::int64_t count = 1;
     for (const int axis : axes) count *= x.shape()[axis];
-    return sum(x, axes) / static_cast<double>(count);
+    if (!is_float(x.type())) return sum(x, axes).apply(Function::quotient, static_cast<double>(count));
+    const auto pooled = as_global_pool(x, PoolKind::global_average, axes);
+    return pooled ? *pooled : sum(x, axes) / static_cast<double>(count);
 }
 
 Term sum_of_magnitudes(Term x, const std::vector<int>& axes) {
@@ -73,7 +73,7 @@ Term reduce(OnnxNode& node) {
     std::vector<int> axes = checked_axes(node.list("axes", 1), x.rank());
     if (axes.empty() && !node.integer("noop_with_empty_axes", 0)) axes = axis_range(0, x.rank());
     const Term result = drop_axes(node, reduction(x, axes), axes);
-    return x.type() == ElementType::float32 ? result : result.apply(Function::trunc);
+    return is_float(x.type()) ? result : result.apply(Function::trunc);
 }
 
 template <Reduction reduction>
@@ -87,11 +87,7 @@ Term position_of(OnnxNode& node) {
     const Term x = node.input(0).apply(Function::copy);
     const int axis = checked_axis(node.integer("axis", 0), x.rank());
     const std::int64_t size = x.shape()[axis];
-    check_table_size(size);
-    node.graph.charge(size);
-    std::vector<double> counting(size);
-    std::iota(counting.begin(), counting.end(), 0);
-    const Term positions = node.constant(along_axis(x.rank(), axis, size), counting, ElementType::int64);
+    const Term positions = node.positions(x.rank(), axis, size);
     const bool last = node.integer("select_last_index", 0) != 0;
     const Term hits = x.apply(Function::equal, x.reduce(extreme, {axis}))
                           .select(positions, positions.number(last ? 0 : static_cast<double>(size - 1)));
@@ -185,8 +181,8 @@ Term multiply_rows(Term a, Term b) {
     Shape right = b.shape();
     const std::int64_t k = left.back();
     require(k == right.back(), "rows of ", k, " values cannot multiply columns of ", right.back());
-    if (b.rank() == 2 && b.type() == ElementType::float32 && b.graph->values(b.id) && !a.graph->values(a.id) &&
-        product(left) > 0 && product(right) > 0) {
+    if (b.rank() == 2 && is_float(b.type()) && b.graph->values(b.id) && !a.graph->values(a.id) && product(left) > 0 &&
+        product(right) > 0) {
         const Term rows = a.reshape({product(left) / k, k});
         left.back() = right[0];
         return multiply_by_weights(rows, b).reshape(left);

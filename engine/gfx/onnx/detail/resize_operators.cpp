@@ -99,7 +99,10 @@ float source_position(const ResizedAxis& a, std::string_view coordinates, std::i
     const auto output = static_cast<float>(a.output);
     const float centred = (x + 0.5f) / a.scale - 0.5f;
     if (coordinates == "half_pixel") return centred;
-    if (coordinates == "half_pixel_symmetric") return centred + (input - output / a.scale) / 2;
+    if (coordinates == "half_pixel_symmetric") {
+        const float offset = input / 2 * (1 - output / (a.scale * input));
+        return static_cast<float>(offset + (x + 0.5) / a.scale - 0.5);
+    }
     if (coordinates == "pytorch_half_pixel") return a.output > 1 ? centred : 0;
     if (coordinates == "align_corners") return a.output > 1 ? x * (input - 1) / (output - 1) : 0;
     if (coordinates == "asymmetric") return x / a.scale;
@@ -114,8 +117,9 @@ int clamped_index(const ResizedAxis& a, double position) {
 
 Term resize_nearest(Term x, const ResizedAxis& a, const ResizeFilter& filter) {
     const auto rounded = [&](double position) {
-        if (filter.rounding == "round_prefer_floor") return std::ceil(position - 0.5);
-        if (filter.rounding == "round_prefer_ceil") return std::floor(position + 0.5);
+        constexpr double tie = 1e-6; // As near to half-way as ONNX Runtime takes for a tie that rounding has moved.
+        if (filter.rounding == "round_prefer_floor") return std::ceil(position - 0.5 - tie);
+        if (filter.rounding == "round_prefer_ceil") return std::floor(position + 0.5 + tie);
         const bool up = filter.rounding == "ceil" || (filter.rounding == "towards_larger" && a.scale < 1);
         return up ? std::ceil(position) : std::floor(position);
     };
@@ -189,12 +193,15 @@ Term resize(const OnnxNode& node, bool legacy) {
     if (filter.coordinates == "align_corners" && std::any_of(axes.begin(), axes.end(), shrinks_unevenly))
         refuse(StatusCode::unsupported,
                "align_corners is ambiguous where scales shrink to a fractional size; give sizes");
-    Term x = node.input(0);
+    const ElementType type = node.input(0).type();
+    const bool rounds = filter.mode != "nearest" && !is_float(type);
+    Term x = rounds ? node.input(0).cast(ElementType::float32) : node.input(0);
     for (const ResizedAxis& a : axes)
         x = filter.mode == "nearest" ? resize_nearest(x, a, filter) : resize_weighted(node, x, a, filter);
     if (crops)
         for (const ResizedAxis& a : axes) x = extrapolate(node, x, a, filter);
-    return x;
+    if (const auto range = narrow_range(type); range && rounds) x = x.clamp(range->low, range->high);
+    return rounds ? x.apply(Function::round).retype(type) : x;
 }
 
 constexpr Operator k_resize_operators[] = {

@@ -191,45 +191,6 @@ Term slice(OnnxNode& node) {
     return x;
 }
 
-int checked_index(std::int64_t index, std::int64_t size) {
-    require(index >= -size && index < size, "index ", index, " is outside an axis of size ", size);
-    return static_cast<int>(index < 0 ? index + size : index);
-}
-
-Term gather(OnnxNode& node) {
-    const Term x = node.input(0);
-    const int axis = checked_axis(node.integer("axis", 0), x.rank());
-    Shape shape = x.shape();
-    std::vector<int> indices;
-    for (const std::int64_t index : node.known_integers(1)) indices.push_back(checked_index(index, shape[axis]));
-    const Shape picked = node.input(1).shape();
-    shape.insert(shape.erase(shape.begin() + axis), picked.begin(), picked.end());
-    return x.with(node.graph.lookup(x.id, axis, std::move(indices))).reshape(shape);
-}
-
-/// What exporters write for an assignment to a slice. Each row of the result is picked from the data or the updates.
-Term scatter(OnnxNode& node) {
-    node.choice("reduction", {"none"});
-    const Term x = node.input(0, 1);
-    const Shape shape = x.shape();
-    const std::int64_t depth = node.input(1, 1).shape().back();
-    require(depth >= 1 && depth <= x.rank(), "indices of length ", depth, " do not fit rank ", x.rank());
-    const std::int64_t rows = product(shape, 0, static_cast<int>(depth));
-    const std::int64_t row = product(shape, static_cast<int>(depth));
-    const Shape indices = node.known_integers(1);
-    const std::int64_t updates = std::ssize(indices) / depth;
-    node.graph.charge(rows);
-    std::vector<int> sources = axis_range(0, static_cast<int>(rows));
-    for (std::int64_t update = 0; update < updates; ++update) {
-        std::int64_t target = 0;
-        for (int axis = 0; axis < depth; ++axis)
-            target = target * shape[axis] + checked_index(indices[update * depth + axis], shape[axis]);
-        sources[target] = static_cast<int>(rows + update);
-    }
-    const std::array parts = {x.reshape({rows, row}).id, node.input(2).reshape({updates, row}).id};
-    return x.with(node.graph.lookup(node.graph.concat(parts, 0), 0, std::move(sources))).reshape(shape);
-}
-
 /// The position that padding at `i` copies, on an axis of `size`; -1 for the constant.
 std::int64_t padded_position(std::int64_t i, std::int64_t size, std::string_view mode) {
     const auto wrapped = [&](std::int64_t period) { return (i % period + period) % period; };
@@ -297,12 +258,10 @@ constexpr Operator k_shape_operators[] = {
     {"DepthToSpace", 1, "blocksize mode", depth_to_space},
     {"Expand", 2, "", expand},
     {"Flatten", 1, "axis", flatten},
-    {"Gather", 2, "axis", gather},
     {"Identity", 1, "", [](OnnxNode& n) { return n.input(0); }},
     {"Pad", 4, "mode pads value", pad},
     {"Range", 3, "", range},
     {"Reshape", 2, "allowzero shape", reshape},
-    {"ScatterND", 3, "reduction", scatter},
     {"Shape", 1, "end start", shape_of},
     {"Size", 1, "", [](OnnxNode& n) { return integer_list(n, {}, {product(n.input(0).shape())}); }},
     {"Slice", 5, "axes ends starts", slice},

@@ -207,8 +207,7 @@ Term convolution(OnnxNode& node) {
 
     const auto weight_values = node.graph.values(weights.id);
     const auto bias_values = node.graph.values(bias.id);
-    if (weight_values && bias_values && weights.type() == ElementType::float32 && bias.type() == ElementType::float32 &&
-        suits_layers(slides)) {
+    if (weight_values && bias_values && is_float(weights.type()) && is_float(bias.type()) && suits_layers(slides)) {
         node.graph.charge(channels);
         const ConvDesc desc{
             .out_channels = static_cast<int>(channels), .groups = static_cast<int>(groups), .transposed = transposed};

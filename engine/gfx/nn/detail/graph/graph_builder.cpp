@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <numeric>
 
 namespace fn::gfx::detail {
@@ -12,21 +11,30 @@ namespace {
 
 constexpr std::size_t k_max_nodes = 1 << 20;
 
-double identity_of(Function function) {
-    constexpr double infinity = std::numeric_limits<double>::infinity();
-    switch (function) {
-    case Function::mul: return 1;
-    case Function::min: return infinity;
-    case Function::max: return -infinity;
-    default: return 0;
-    }
-}
-
 /// Whether indices[i] is first + i / repeat * step throughout.
 bool is_progression(const std::vector<int>& indices, int repeat, std::int64_t step) {
     for (int i = 0; i < std::ssize(indices); ++i)
         if (indices[i] < 0 || indices[i] != indices[0] + i / repeat * step) return false;
     return indices.size() % repeat == 0;
+}
+
+/// Whether a change in the last place of an operand can change the result by a whole step.
+bool has_steps(Function function) {
+    using enum Function;
+    constexpr std::array stepped = {floor, ceil, round, trunc, fmod, less, equal};
+    return std::count(stepped.begin(), stepped.end(), function) > 0;
+}
+
+/// Some GPUs give 41 / 41 as just under 1. That matters where a quotient is rounded or compared before any kernel has
+/// mixed it with others.
+void make_divisions_exact(std::span<Node> nodes) {
+    std::vector<bool> matters(nodes.size());
+    for (std::size_t id = nodes.size(); id-- > 0;) {
+        auto* op = std::get_if<ElementwiseOp>(&nodes[id].op);
+        if (op && op->function == Function::div && matters[id]) op->function = Function::exact_div;
+        if ((op && has_steps(op->function)) || (matters[id] && !nodes[id].is_kernel()))
+            for (const ValueId operand : nodes[id].operands) matters[operand] = true;
+    }
 }
 
 } // namespace
@@ -71,59 +79,11 @@ ValueId GraphBuilder::append(Node node) {
     return static_cast<ValueId>(m_nodes.size()) - 1;
 }
 
-ValueId GraphBuilder::add(Node node) {
-    const std::int64_t elements = checked_elements(node.shape);
-    std::int64_t largest = k_max_table;
-    for (const ValueId operand : node.operands) {
-        if (!values(operand)) return append(std::move(node));
-        largest = std::max(largest, m_nodes[operand].elements());
-    }
-    if (elements > largest) return append(std::move(node));
-    charge(node.as<ReduceOp>() ? m_nodes[node.operands[0]].elements() : elements);
-    return append({ConstantOp{std::make_shared<Values>(evaluate(node))}, {}, node.shape, node.type});
-}
-
-void GraphBuilder::charge(std::int64_t elements) {
-    if (elements > m_fold_budget)
-        refuse(StatusCode::limit_exceeded, "computing ", elements, " more constants at load is past the limit of ",
-               4 * k_max_table, " plus four times the model's own");
-    m_fold_budget -= elements;
-}
-
-Values GraphBuilder::evaluate(const Node& node) const {
-    const auto element = [&](ValueId value, std::int64_t i) { return (*m_nodes[value].as<ConstantOp>()->values)[i]; };
-    if (node.as<StridedOp>() && m_nodes[node.operands[0]].elements() == 1) {
-        const Values& one = *m_nodes[node.operands[0]].as<ConstantOp>()->values;
-        if (one.floats.empty()) return {.integers = std::vector(node.elements(), one.integers[0])};
-        return {.floats = std::vector(node.elements(), one.floats[0])};
-    }
-    Values result;
-    for (std::int64_t i = 0, count = node.elements(); i < count; ++i) {
-        double value = 0;
-        if (const auto* elementwise = node.as<ElementwiseOp>()) {
-            std::array<double, 3> x = {};
-            for (std::size_t k = 0; k < node.operands.size(); ++k) x[k] = element(node.operands[k], i);
-            value = function_info(elementwise->function).evaluate(x[0], x[1], x[2]);
-        } else if (const auto* reduction = node.as<ReduceOp>()) {
-            const std::int64_t length = m_nodes[node.operands[0]].shape[1];
-            value = identity_of(reduction->function);
-            for (std::int64_t k = 0; k < length; ++k)
-                value =
-                    function_info(reduction->function).evaluate(value, element(node.operands[0], i * length + k), 0);
-        } else {
-            const ViewSource source = view_source(m_nodes, node, i);
-            value = source.value < 0 ? node.as<LookupOp>()->fill : element(source.value, source.index);
-        }
-        result.append(node.type, value);
-    }
-    return result;
-}
-
-ValueId GraphBuilder::input(const Shape& shape) {
+ValueId GraphBuilder::input(const Shape& shape, ElementType type) {
     if (checked_elements(shape) == 0) refuse(StatusCode::invalid_argument, "the shape ", describe(shape), " is empty");
     const int index = static_cast<int>(m_inputs.size());
     m_inputs.push_back(shape);
-    const ValueId value = append({InputOp{index}, {}, shape});
+    const ValueId value = append({InputOp{index}, {}, shape, type});
     return index < k_bound_inputs ? value : apply(Function::copy, {value});
 }
 
@@ -134,7 +94,7 @@ ValueId GraphBuilder::constant(const Shape& shape, ElementType type, Values valu
 }
 
 ValueId GraphBuilder::weights(const Shape& shape, ElementType type, Values values) {
-    m_fold_budget += 4 * std::ssize(values);
+    m_fold_budget += 8 * std::ssize(values);
     return constant(shape, type, std::move(values));
 }
 
@@ -153,15 +113,29 @@ ValueId GraphBuilder::reshape(ValueId value, const Shape& shape) {
     return append({ReshapeOp{}, {from.as<ReshapeOp>() ? from.operands[0] : value}, shape, from.type});
 }
 
+ValueId GraphBuilder::retype(ValueId value, ElementType to) {
+    if (type(value) == to) return value;
+    if (values(value) && is_float(to) == is_float(type(value))) return append({node(value).op, {}, shape(value), to});
+    return add({ReshapeOp{}, {value}, shape(value), to});
+}
+
+ValueId GraphBuilder::wrap(ValueId value) {
+    const auto range = narrow_range(type(value));
+    if (!range) return value;
+    const double period = range->high - range->low + 1; // A power of two, so every step is exact.
+    const Term x = Term{this, value}.retype(ElementType::float32);
+    return retype((x - ((x - range->low) * (1 / period)).apply(Function::floor) * period).id, type(value));
+}
+
 ValueId GraphBuilder::cast(ValueId value, ElementType to) {
     if (type(value) == to) return value;
     if (to == ElementType::boolean) {
         const ValueId zero = scalar(0);
-        value = apply(Function::equal, {apply(Function::equal, {value, zero}), zero});
-    } else if (type(value) == ElementType::float32) {
-        value = apply(Function::trunc, {value});
+        return apply(Function::equal, {apply(Function::equal, {value, zero}), zero});
     }
-    return add({ReshapeOp{}, {value}, shape(value), to});
+    if (to == ElementType::float16) return retype(apply(Function::to_half, {value}), to);
+    if (is_float(type(value)) && !is_float(to)) value = apply(Function::trunc, {value});
+    return wrap(retype(value, to));
 }
 
 ValueId GraphBuilder::strided(ValueId value, const Shape& shape, StridedOp op, bool fold) {
@@ -187,13 +161,16 @@ ValueId GraphBuilder::transpose(ValueId value, const std::vector<int>& order) {
     if (!std::is_permutation(order.begin(), order.end(), axes.begin(), axes.end()))
         refuse(StatusCode::invalid_argument, describe(Shape(order.begin(), order.end())),
                " is no order of the axes of ", describe(from));
+    const auto* view = node(value).as<StridedOp>(); // Turning such a view gives one more of its operand.
+    const StridedOp before = view ? *view : StridedOp{0, dense_strides(from)};
     Shape to;
     Shape strides;
     for (const int axis : order) {
         to.push_back(from[axis]);
-        strides.push_back(product(from, axis + 1));
+        strides.push_back(before.strides[axis]);
     }
-    return strided(value, to, {0, strides}, true);
+    if (order == axes) return value;
+    return strided(view ? node(value).operands[0] : value, to, {before.offset, strides}, view == nullptr);
 }
 
 ValueId GraphBuilder::slice(ValueId value, int axis, std::int64_t first, std::int64_t count, std::int64_t step) {
@@ -250,6 +227,16 @@ ValueId GraphBuilder::lookup(ValueId value, int axis, std::vector<int> indices, 
         {LookupOp{axis, std::make_shared<std::vector<int>>(std::move(indices)), fill}, {value}, to, type(value)});
 }
 
+ValueId GraphBuilder::gather(ValueId value, int axis, ValueId positions) {
+    Shape to = shape(value);
+    require(rank(positions) == rank(value), "positions of ", describe(shape(positions)), " do not fit ", describe(to));
+    require_at_most(to[axis], k_max_table, "the size of an axis with computed indices");
+    to[axis] = shape(positions)[axis];
+    if (m_nodes[value].elements() == 0) return expand(scalar(0, type(value)), to);
+    positions = broadcast(positions, to, values(value) && values(positions));
+    return add({GatherOp{axis}, {value, positions}, to, type(value)});
+}
+
 ValueId GraphBuilder::concat(std::span<const ValueId> parts, int axis) {
     if (parts.size() == 1) return parts[0];
     const ValueId first = concat(parts.first(parts.size() / 2), axis);
@@ -277,7 +264,10 @@ ValueId GraphBuilder::apply(Function function, std::vector<ValueId> operands) {
     }
     ElementType result = type(operands[function == Function::select ? 1 : 0]);
     if (function == Function::less || function == Function::equal) result = ElementType::boolean;
-    for (ValueId& operand : operands) operand = broadcast(operand, to, constant);
+    const auto is_whole = [&](ValueId operand) { return shape(operand) == to; };
+    const bool folds = constant && std::any_of(operands.begin(), operands.end(), is_whole);
+    for (ValueId& operand : operands)
+        if (!folds || m_nodes[operand].elements() != 1) operand = broadcast(operand, to, constant);
     return add({ElementwiseOp{function}, std::move(operands), to, result});
 }
 
@@ -317,10 +307,21 @@ ValueId GraphBuilder::reduce(Function function, ValueId value, std::vector<int> 
     return reshape(add({ReduceOp{function}, {value}, {rows}, type(value)}), to);
 }
 
+ValueId GraphBuilder::top(ValueId value, std::int64_t count) {
+    Shape to = shape(value);
+    const std::int64_t length = std::exchange(to.back(), count);
+    require(count >= 0 && count <= length, "an axis of size ", length, " has no top ", count);
+    if (product(to) == 0) return constant(to, ElementType::int64, {});
+    require_at_most(length, k_max_reduce_length, "the size of an axis that is sorted");
+    const std::int64_t rows = product(to) / count;
+    const ValueId keys = apply(Function::copy, {reshape(value, {rows, length})});
+    return reshape(add({TopOp{}, {keys}, {rows, count}, ElementType::int64}), to);
+}
+
 ValueId GraphBuilder::layer(Op op, ValueId value, const Shape& shape) {
     if (m_nodes[value].elements() == 0)
         refuse(StatusCode::invalid_argument, "the input ", describe(m_nodes[value].shape), " is empty");
-    return append({std::move(op), {value}, shape});
+    return append({std::move(op), {value}, shape, type(value)});
 }
 
 GraphData GraphBuilder::finish(std::span<const ValueId> outputs) {
@@ -339,6 +340,7 @@ GraphData GraphBuilder::finish(std::span<const ValueId> outputs) {
     if (end == 0) parts.push_back(reshape(scalar(0), {1}));
     const ValueId all = concat(parts, 0);
     append({ElementwiseOp{Function::copy}, {all}, shape(all)});
+    make_divisions_exact(m_nodes);
     data.nodes = std::move(m_nodes);
     data.inputs = std::move(m_inputs);
     return data;

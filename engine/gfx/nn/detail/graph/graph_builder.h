@@ -3,6 +3,8 @@
 
 #include "gfx/nn/detail/graph/graph_data.h"
 
+#include <map>
+
 namespace fn::gfx::detail {
 
 /// The longest axis that a lookup can give, and the most elements that folding may expand a constant to.
@@ -22,14 +24,19 @@ public:
     std::shared_ptr<const Values> values(ValueId value) const;
     void name(ValueId value, const std::string& name);
 
-    ValueId input(const Shape& shape);
+    ValueId input(const Shape& shape, ElementType type = ElementType::float32);
     ValueId constant(const Shape& shape, ElementType type, Values values);
     /// A constant that the model holds. It adds to the budget of `charge`.
     ValueId weights(const Shape& shape, ElementType type, Values values);
     ValueId scalar(double value, ElementType type = ElementType::float32);
 
     ValueId reshape(ValueId value, const Shape& shape);
+    /// Converts as C does: a fraction is dropped, a narrow integer wraps, and a half float is rounded.
     ValueId cast(ValueId value, ElementType type);
+    /// The same numbers, which the caller knows to suit the type.
+    ValueId retype(ValueId value, ElementType type);
+    /// Brings a value of a narrow integer type back into its range, as overflow does. Other types stay as they are.
+    ValueId wrap(ValueId value);
     /// See StridedOp. It is not folded, since it may repeat each element many times.
     ValueId windows(ValueId value, const Shape& shape, const Shape& strides);
     ValueId transpose(ValueId value, const std::vector<int>& order);
@@ -39,17 +46,25 @@ public:
     ValueId expand(ValueId value, const Shape& shape);
     /// See LookupOp.
     ValueId lookup(ValueId value, int axis, std::vector<int> indices, float fill = 0);
+    /// See GatherOp. The positions are broadcast to the value's shape on every other axis.
+    ValueId gather(ValueId value, int axis, ValueId positions);
     ValueId concat(std::span<const ValueId> parts, int axis);
 
     /// Broadcasts the operands together.
     ValueId apply(Function function, std::vector<ValueId> operands);
     /// Folds distinct axes with add, mul, min or max, and leaves them with size 1.
     ValueId reduce(Function function, ValueId value, std::vector<int> axes);
+    /// See TopOp: the first `count` positions along the last axis.
+    ValueId top(ValueId value, std::int64_t count);
     /// A ConvOp or PoolOp whose geometry the caller has checked.
     ValueId layer(Op op, ValueId value, const Shape& shape);
 
     /// Counts elements that are computed at load against a budget, so that a small file cannot take long to import.
     void charge(std::int64_t elements);
+
+    /// What a value is if each key of `assumed` is the constant beside it. Null if it still depends on an input or on
+    /// a layer. `assumed` keeps what is worked out on the way.
+    std::shared_ptr<const Values> values_assuming(ValueId value, std::map<ValueId, ValueId>& assumed);
 
     /// Ends the graph. The builder is spent.
     GraphData finish(std::span<const ValueId> outputs);
@@ -59,13 +74,17 @@ private:
     ValueId add(Node node);
     ValueId strided(ValueId value, const Shape& shape, StridedOp op, bool fold);
     ValueId broadcast(ValueId value, const Shape& shape, bool fold);
+    /// These are in graph_folding.cpp.
     Values evaluate(const Node& node) const;
+    double evaluate_element(const Node& node, std::int64_t index) const;
 
     std::vector<Node> m_nodes;
     std::vector<Shape> m_inputs;
     std::int64_t m_fold_budget = 4 * k_max_table;
 };
 
+/// What folding no values with add, mul, min or max gives.
+double identity_of(Function function);
 /// The shape that two broadcast to.
 Shape broadcast_shape(const Shape& a, const Shape& b);
 /// Refuses a table of indices or weights that is longer than k_max_table.
@@ -82,6 +101,13 @@ struct Term {
     Term with(ValueId other) const { return {graph, other}; }
     Term number(double value) const { return with(graph->scalar(value, type())); }
     Term reshape(const Shape& shape) const { return with(graph->reshape(id, shape)); }
+    Term cast(ElementType to) const { return with(graph->cast(id, to)); }
+    Term retype(ElementType to) const { return with(graph->retype(id, to)); }
+    Term expand(const Shape& shape) const { return with(graph->expand(id, shape)); }
+    Term slice(int axis, std::int64_t first, std::int64_t count) const {
+        return with(graph->slice(id, axis, first, count));
+    }
+    Term gather(int axis, Term positions) const { return with(graph->gather(id, axis, positions.id)); }
     Term transpose(const std::vector<int>& order) const { return with(graph->transpose(id, order)); }
     Term reduce(Function function, const std::vector<int>& axes) const {
         return with(graph->reduce(function, id, axes));

@@ -25,10 +25,15 @@ constexpr auto k_functions = std::to_array<FunctionInfo>({
     {"ceil", 1, [](double a, double, double) { return std::ceil(a); }},
     {"round", 1, [](double a, double, double) { return std::nearbyint(a); }},
     {"trunc", 1, [](double a, double, double) { return std::trunc(a); }},
+    {"to_half", 10, [](double a, double, double) { return round_to_half(a); }},
+    {"is_nan", 2, [](double a, double, double) { return std::isnan(a) ? 1.0 : 0.0; }},
     {"add", 1, [](double a, double b, double) { return a + b; }},
     {"sub", 1, [](double a, double b, double) { return a - b; }},
     {"mul", 1, [](double a, double b, double) { return a * b; }},
     {"div", 4, [](double a, double b, double) { return a / b; }},
+    {"exact_div", 30, [](double a, double b, double) { return a / b; }},
+    {"quotient", 20, [](double a, double b, double) { return b == 0 ? 0 : std::trunc(a / b); }},
+    {"fmod", 60, [](double a, double b, double) { return std::fmod(a, b); }},
     {"pow", 16, [](double a, double b, double) { return std::pow(a, b); }},
     {"min", 1, [](double a, double b, double) { return std::min(a, b); }},
     {"max", 1, [](double a, double b, double) { return std::max(a, b); }},
@@ -54,6 +59,13 @@ ViewSource strided_source(const Node& view, const StridedOp& op, std::int64_t in
 }
 
 } // namespace
+
+double round_to_half(double value) {
+    if (!std::isfinite(value) || value == 0) return value;
+    const double step = std::ldexp(1, std::max(std::ilogb(value), -14) - 10);
+    const double rounded = std::nearbyint(value / step) * step;
+    return std::abs(rounded) > 65504 ? std::copysign(HUGE_VAL, value) : rounded;
+}
 
 std::int64_t product(const Shape& shape, int first, int last) {
     std::int64_t result = 1;
@@ -91,7 +103,7 @@ TensorShape as_tensor_shape(const Shape& shape) {
 }
 
 void Values::append(ElementType type, double value) {
-    if (type == ElementType::float32)
+    if (is_float(type))
         floats.push_back(static_cast<float>(value));
     else
         integers.push_back(std::trunc(value));
@@ -128,6 +140,14 @@ ViewSource view_source(std::span<const Node> nodes, const Node& view, std::int64
     }
     const std::int64_t size = nodes[source].shape[axis];
     return {source, (outer * size + position) * inner + within, (lookup ? 1 : size - position) * inner - within};
+}
+
+std::int64_t gather_source(std::span<const Node> nodes, const Node& gather, std::int64_t index, double position) {
+    const int axis = gather.as<GatherOp>()->axis;
+    const std::int64_t size = nodes[gather.operands[0]].shape[axis];
+    const std::int64_t inner = product(gather.shape, axis + 1);
+    if (!(position >= 0 && position < static_cast<double>(size) && position == std::trunc(position))) return -1;
+    return (index / inner / gather.shape[axis] * size + static_cast<std::int64_t>(position)) * inner + index % inner;
 }
 
 std::vector<std::vector<ValueId>> find_readers(std::span<const Node> nodes) {

@@ -4,7 +4,7 @@
 // in meaning only; the planner decides which values are stored, and in what layout.
 #pragma once
 
-#include "gfx/nn/graph.h"
+#include "gfx/nn/detail/graph/element_type.h"
 #include "gfx/nn/layer.h"
 
 #include <cstdint>
@@ -61,10 +61,15 @@ enum class Function : std::uint8_t {
     ceil,
     round,
     trunc,
+    to_half, ///< The nearest half float.
+    is_nan,  ///< 1 or 0.
     add,
     sub,
     mul,
-    div,
+    div,       ///< As the GPU divides, which may be a few units in the last place off.
+    exact_div, ///< Correctly rounded. GraphBuilder::finish puts it for `div` where the last place matters.
+    quotient,  ///< Of whole numbers, towards zero. 0 for a divisor of 0.
+    fmod,      ///< Exact, with the dividend's sign.
     pow,
     min,
     max,
@@ -105,6 +110,12 @@ struct LookupOp {
     float fill;
 };
 
+/// Each element comes from the first operand, at the position along `axis` that the second holds there. It is 0 where
+/// that is no position. The second operand has the node's shape, and so has the first on its other axes.
+struct GatherOp {
+    int axis;
+};
+
 /// Two operands, end to end along `axis`.
 struct ConcatOp {
     int axis;
@@ -119,6 +130,10 @@ struct ElementwiseOp {
 struct ReduceOp {
     Function function;
 };
+
+/// For each row of a stored [rows, length] operand, the positions of its largest values, from the largest down. Of
+/// equal values the earlier comes first, and NaN is above any number.
+struct TopOp {};
 
 /// On a rank 4 operand. Of `desc` only the geometry is set.
 struct ConvOp {
@@ -136,7 +151,7 @@ struct PoolOp {
 };
 
 using Op = std::variant<InputOp, ConstantOp, ReshapeOp, StridedOp, LookupOp, ConcatOp, ElementwiseOp, ReduceOp, ConvOp,
-                        PoolOp>;
+                        PoolOp, GatherOp, TopOp>;
 
 struct Node {
     Op op;
@@ -152,8 +167,9 @@ struct Node {
     std::int64_t elements() const { return product(shape); }
     /// Whether it only rearranges its operands' elements.
     bool is_view() const { return as<ReshapeOp>() || as<StridedOp>() || as<LookupOp>() || as<ConcatOp>(); }
+    bool is_layer() const { return as<ConvOp>() || as<PoolOp>(); }
     /// Whether it has a kernel of its own, so that it cannot be computed inside another's.
-    bool is_kernel() const { return as<ReduceOp>() || as<ConvOp>() || as<PoolOp>(); }
+    bool is_kernel() const { return is_layer() || as<ReduceOp>() || as<TopOp>(); }
 };
 
 /// A run of floats within the last node.
@@ -176,6 +192,9 @@ struct ViewSource {
     std::int64_t run; ///< At least this many elements from here on are consecutive in both.
 };
 ViewSource view_source(std::span<const Node> nodes, const Node& view, std::int64_t index);
+
+/// The flat index in a GatherOp's first operand for its element `index`, given the position; -1 if that is none.
+std::int64_t gather_source(std::span<const Node> nodes, const Node& gather, std::int64_t index, double position);
 
 /// For each value, the nodes that read it and that the outputs need, in order and once each.
 std::vector<std::vector<ValueId>> find_readers(std::span<const Node> nodes);

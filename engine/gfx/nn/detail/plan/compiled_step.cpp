@@ -20,6 +20,11 @@ constexpr std::int64_t k_reduce_invocations = 1 << 18;
 constexpr int k_max_turns = 1 << 12;
 constexpr int k_max_unrolled_turns = 8;
 
+/// With fewer lanes, the longest row would pass llvmpipe's limit on an invocation's loops.
+constexpr int k_top_lanes = 512;
+/// Up to this length, comparing each element with its whole row is less work than a group's selection.
+constexpr int k_max_counted_row = 512;
+
 int lanes_for_row(const Limits& limits, std::int64_t rows, std::int64_t length) {
     const std::int64_t wanted =
         limits.software ? 1 : std::min(length / 2, std::max<std::int64_t>(k_reduce_invocations / rows, 8));
@@ -63,6 +68,8 @@ CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
         prepare_map(gpu, plan, job.value, writer);
     else if (plan.nodes[job.value].as<ReduceOp>())
         prepare_reduction(gpu, plan, job.value, writer);
+    else if (plan.nodes[job.value].as<TopOp>())
+        prepare_top(gpu, plan, job.value, writer);
     else
         prepare_layer(gpu, plan, step, writer);
 
@@ -120,6 +127,26 @@ void CompiledStep::prepare_reduction(Gpu& gpu, const Plan& plan, ValueId value, 
         m_step.launch.loop("TURNS", turns);
     m_defines = {{"LANES", k_reduce_lanes},
                  {"COMBINE", text("op_", function)},
+                 {"OUTPUT_START", writer.start_of(value)},
+                 {"BODY", writer.element(node.operands[0])}};
+}
+
+void CompiledStep::prepare_top(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer) {
+    const Node& node = plan.nodes[value];
+    const Node& keys = plan.nodes[node.operands[0]];
+    const auto rows = static_cast<int>(node.shape[0]);
+    const auto count = static_cast<int>(node.shape[1]);
+    const auto length = static_cast<int>(keys.shape[1]);
+    const bool counts = length <= k_max_counted_row;
+    const int lanes = counts ? k_element_lanes : k_top_lanes;
+    const std::int64_t groups = counts ? ceil_div(keys.elements(), lanes) : std::int64_t{rows} * ceil_div(count, lanes);
+    const std::int64_t loads =
+        std::int64_t{length} * (counts ? lanes : 15); // Two selections of 7 passes, and one more.
+    m_step.label = "top";
+    m_step.launch = Launch(gpu.limits(), "nn/top.comp", groups, loads * k_load_cost);
+    m_step.launch.vary({{"ROWS", rows}, {"ROW_LENGTH", length}, {"COUNT", count}});
+    m_defines = {{"LANES", lanes},
+                 {"SHORT_ROWS", counts},
                  {"OUTPUT_START", writer.start_of(value)},
                  {"BODY", writer.element(node.operands[0])}};
 }

@@ -201,6 +201,22 @@ ExpressionWriter::Code ExpressionWriter::along_axis(const Node& node, const char
     return let(type, text(position, " != ~0u ? ", picked, " : ", type, "(", glsl_float(lookup->fill), ")"), 4);
 }
 
+/// A GatherOp. Whatever float `position` is, the load stays within the operand.
+ExpressionWriter::Code ExpressionWriter::at_position(const Node& node, const char* type, int first_axis,
+                                                     const Code& index, const Code& position,
+                                                     const OperandReader& operand_value) {
+    const int axis = node.as<GatherOp>()->axis;
+    const std::int64_t size = m_nodes[node.operands[0]].shape[axis];
+    const std::int64_t total = product(node.shape, first_axis);
+    const std::int64_t inner = product(node.shape, axis + 1);
+    const std::int64_t block = inner * node.shape[axis];
+    const Code safe = let("uint", text("min(uint(int(", position, ")), ", number(size - 1), ")"), 2);
+    const Code outer = scaled(digit(index, block, total / block, total), size * inner);
+    const Code within = digit(index, 1, inner, total);
+    const Code picked = operand_value(node.operands[0], sum({outer, scaled(safe, inner), within}));
+    return let(type, text("float(", safe, ") == ", position, " ? ", picked, " : ", type, "(0.0)"), 4);
+}
+
 ExpressionWriter::Code ExpressionWriter::function_call(const Node& node, bool is_slice,
                                                        const std::function<Code(ValueId)>& operand_value) {
     const FunctionInfo& info = function_info(node.as<ElementwiseOp>()->function);
@@ -249,6 +265,7 @@ ExpressionWriter::Code ExpressionWriter::read_element(ValueId value, const Code&
     if (stored(value) || node.as<ConstantOp>()) return load_element(value, index);
     const std::string key = text("element ", value, " ", index);
     if (const auto found = m_known.find(key); found != m_known.end()) return found->second;
+    const auto operand_element = [&](ValueId from, const Code& at) { return read_element(from, at); };
     Code result;
     if (node.as<ReshapeOp>())
         result = read_element(node.operands[0], index);
@@ -256,9 +273,10 @@ ExpressionWriter::Code ExpressionWriter::read_element(ValueId value, const Code&
         result = read_element(node.operands[0], strided_index(node, 0, index, strided->offset));
     else if (node.as<ElementwiseOp>())
         result = function_call(node, false, [&](ValueId operand) { return read_element(operand, index); });
+    else if (node.as<GatherOp>())
+        result = at_position(node, "float", 0, index, read_element(node.operands[1], index), operand_element);
     else
-        result =
-            along_axis(node, "float", 0, index, [&](ValueId from, const Code& at) { return read_element(from, at); });
+        result = along_axis(node, "float", 0, index, operand_element);
     return m_known[key] = result;
 }
 

@@ -99,6 +99,8 @@ private:
     Code strided_index(const Node& node, int first_axis, const Code& index, std::int64_t offset);
     Code along_axis(const Node& node, const char* type, int first_axis, const Code& index,
                     const OperandReader& operand_value);
+    Code at_position(const Node& node, const char* type, int first_axis, const Code& index, const Code& position,
+                     const OperandReader& operand_value);
     Code function_call(const Node& node, bool is_slice, const std::function<Code(ValueId)>& operand_value);
 
     const Placement* stored(ValueId value) const;

@@ -104,12 +104,18 @@ std::optional<ExpressionWriter::Code> ExpressionWriter::whole_slice(ValueId valu
     const auto operand_slice = [&](ValueId operand, const Position& there) {
         return read_slice(operand, frame_of(m_nodes[operand].shape), there);
     };
+    const auto operand_pixel = [&](ValueId operand, const Code& pixel) {
+        return operand_slice(operand, {at.item, at.slice, pixel});
+    };
+    if (const auto* gather = node.as<GatherOp>()) { // Whole only where every channel takes the same pixel.
+        const auto* positions = m_nodes[node.operands[1]].as<StridedOp>();
+        if (gather->axis < 2 || !positions || positions->strides[1] != 0) return {};
+        const Code first = sum({scaled(at.item, frame.channels * frame.pixels), at.pixel});
+        return at_position(node, "vec4", 2, at.pixel, read_element(node.operands[1], first), operand_pixel);
+    }
     const auto* concat = node.as<ConcatOp>();
     const int axis = concat ? concat->axis : node.as<LookupOp>()->axis;
-    if (axis >= 2)
-        return along_axis(node, "vec4", 2, at.pixel, [&](ValueId operand, const Code& pixel) {
-            return operand_slice(operand, {at.item, at.slice, pixel});
-        });
+    if (axis >= 2) return along_axis(node, "vec4", 2, at.pixel, operand_pixel);
     const std::int64_t first_channels = m_nodes[node.operands[0]].shape[1];
     if (!concat || axis != 1 || first_channels % 4 != 0) return {};
     const Code split = number(first_channels / 4);

@@ -13,6 +13,8 @@ namespace {
 
 /// The most nodes that one value's expression may expand to. It bounds compile time and recursion.
 constexpr int k_max_expression = 384;
+/// The most views that an index may pass through. Compilers take minutes over some hundred divisions in a row.
+constexpr int k_max_view_depth = 16;
 constexpr std::size_t k_max_epilogue = 32;
 /// A value with several readers is stored if each would load more than this for it, as in a long residual sum.
 constexpr int k_max_shared_loads = 4;
@@ -40,7 +42,7 @@ double work_of(std::span<const Node> nodes, const Job& job) {
     auto loads = static_cast<double>(nodes[job.value].elements()) / 4;
     for (const Stage& stage : job.stages) {
         const Node& kernel = nodes[stage.kernel];
-        if (!kernel.as<ReduceOp>()) loads += loads_of(kernel, frame_of(nodes[kernel.operands[0]].shape));
+        if (kernel.is_layer()) loads += loads_of(kernel, frame_of(nodes[kernel.operands[0]].shape));
     }
     return loads;
 }
@@ -57,6 +59,7 @@ public:
         place_outputs(graph.outputs);
         m_readers = find_readers(m_nodes);
         m_sizes.assign(m_nodes.size(), 1);
+        m_view_depths.resize(m_nodes.size());
         m_loads.resize(m_nodes.size());
         m_in_epilogue.resize(m_nodes.size());
         for (const Node& node : m_nodes) {
@@ -101,6 +104,7 @@ private:
         m_plan.placements[id] = Placement{sliced, m_plan.output_page + 1};
         m_jobs[id] = {id, std::move(stages)};
         m_sizes[id] = 1;
+        m_view_depths[id] = 0;
     }
 
     /// Images are kept as convolutions read them.
@@ -120,7 +124,8 @@ private:
         if (node.as<StridedOp>() && node.elements() >= std::max(k_costly_repeats, 8 * m_nodes[operand].elements()) &&
             m_sizes[operand] > 2)
             store(operand);
-        while (measure(id) > k_max_expression) shorten(id);
+        for (measure(id); m_sizes[id] > k_max_expression; measure(id)) shorten(id, m_sizes, k_max_expression);
+        for (; m_view_depths[id] > k_max_view_depth; measure(id)) shorten(id, m_view_depths, k_max_view_depth);
         const bool is_costly_twice =
             count_loads(id) > k_max_shared_loads && m_readers[id].size() > 1 && !node.is_view();
         if (is_copy(id) || is_costly_twice || (!m_desc.fuse && !node.name.empty() && !node.as<ReshapeOp>())) store(id);
@@ -136,22 +141,27 @@ private:
         return m_loads[id];
     }
 
-    int measure(ValueId id) {
-        if (!is_lazy(id)) return 1;
-        const std::vector<ValueId>& operands = m_nodes[id].operands;
+    void measure(ValueId id) {
+        if (!is_lazy(id)) return;
+        const Node& node = m_nodes[id];
+        const int own_depth = node.as<StridedOp>() || node.as<LookupOp>() || node.as<GatherOp>() ? 1 : 0;
         m_sizes[id] = 1;
-        for (const ValueId operand : std::set(operands.begin(), operands.end())) m_sizes[id] += m_sizes[operand];
-        return m_sizes[id];
+        m_view_depths[id] = 0;
+        for (const ValueId operand : std::set(node.operands.begin(), node.operands.end())) {
+            m_sizes[id] += m_sizes[operand];
+            m_view_depths[id] = std::max(m_view_depths[id], m_view_depths[operand] + own_depth);
+        }
     }
 
-    /// Follows the longest expression down from a value, and stores the smallest value that carries much of it.
-    void shorten(ValueId id) {
+    /// Follows the longest expression by `lengths` down from a value, and stores the smallest value that carries much
+    /// of it.
+    void shorten(ValueId id, const std::vector<int>& lengths, int limit) {
         std::vector<ValueId> chain;
         for (ValueId at = id; is_lazy(at);) {
             const std::vector<ValueId>& operands = m_nodes[at].operands;
             at = *std::max_element(operands.begin(), operands.end(),
-                                   [&](ValueId a, ValueId b) { return m_sizes[a] < m_sizes[b]; });
-            if (m_sizes[at] <= k_max_expression / 4) break;
+                                   [&](ValueId a, ValueId b) { return lengths[a] < lengths[b]; });
+            if (lengths[at] <= limit / 4) break;
             chain.push_back(at);
         }
         store(*std::min_element(chain.begin(), chain.end(),
@@ -161,7 +171,7 @@ private:
 
     void visit_kernel(ValueId id) {
         const Node& node = m_nodes[id];
-        if (node.as<ReduceOp>()) return add_job(id, std::nullopt, {{id, id}});
+        if (!node.is_layer()) return add_job(id, std::nullopt, {{id, id}});
         if (is_lazy(node.operands[0]) && !computes_as_it_loads(node)) store(node.operands[0]);
         const ValueId result = m_desc.fuse ? grow_epilogue(id) : id;
         add_job(result, frame_of(node.shape), {{id, result}});
@@ -276,9 +286,10 @@ private:
     Plan m_plan;
     std::vector<Node>& m_nodes;
     std::vector<std::vector<ValueId>> m_readers;
-    std::vector<int> m_depths; ///< Kernels on the longest path to each value.
-    std::vector<int> m_sizes;  ///< An upper bound on the nodes in each value's expression.
-    std::vector<int> m_loads;  ///< An upper bound on the stored values behind one element of each.
+    std::vector<int> m_depths;      ///< Kernels on the longest path to each value.
+    std::vector<int> m_sizes;       ///< An upper bound on the nodes in each value's expression.
+    std::vector<int> m_view_depths; ///< Views that compute an index, on the longest path through it.
+    std::vector<int> m_loads;       ///< An upper bound on the stored values behind one element of each.
     std::vector<bool> m_in_epilogue;
     std::map<ValueId, Job> m_jobs; ///< By the value stored, which is an order that they can run in.
 };
