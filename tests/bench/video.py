@@ -81,7 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("footage", type=Path, help="any video")
     parser.add_argument("--rows", nargs="+", choices=rows, default=rows[:4], help="by default all but 'out'")
-    parser.add_argument("--frames", type=int, default=9000, help="of the long file")
+    parser.add_argument("--frames", type=int, default=3000, help="of the long file")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--box", default="718,196,172,530", help="an object in the first frame, at 1080p")
     parser.add_argument("--model", default="yolox-nano", help="run on every fifth frame in the row 'model'")
@@ -100,7 +100,9 @@ def main() -> None:
         for _ in range(arguments.runs):
             for frames, video in videos.items():
                 for row, timed in programs(arguments, video, frames, folder).items():
-                    costs.setdefault((row, frames), []).append(measure(timed))
+                    cost = measure(timed)
+                    costs.setdefault((row, frames), []).append(cost)
+                    print(f"{row}, {frames} frames: {cost.seconds:.2f} s", file=sys.stderr)
 
     print(f"| Program | Frames/s, whole run | Frames/s | CPU ms a frame | MiB, {short} frames | MiB, {long} |")
     print("|---|--:|--:|--:|--:|--:|")
