@@ -30,9 +30,10 @@ Pipeline::Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, De
     const int needed = std::clamp(static_cast<int>(boxes.size()) + room, 1, gfx::k_max_tracks);
     gfx::TrackerDesc desc{.max_tracks = args.max_tracks.value_or(needed), .max_delay = args.delay};
     desc.method = args.method.value_or(desc.method);
+    gfx::TrackerModel model;
     if (desc.method == gfx::TrackerMethod::siamese)
-        desc.model =
-            load_tracker_model(args.tracker_model.empty() ? models::k_default_tracker_model : args.tracker_model);
+        model = load_tracker_model(args.tracker_model.empty() ? models::k_default_tracker_model : args.tracker_model);
+    desc.model = &model;
     desc.max_missed = args.max_missed.value_or(desc.max_missed);
     m_tracker = created(gfx::gpu_tracker_create(desc));
 }

@@ -154,10 +154,8 @@ TEST_CASE("a crop is laid out as its kernels' is") {
 
 TEST_CASE("siamese's struct is laid out as its kernels' is") {
     const Layouts layouts([] {
-        GpuTracker tracker =
-            gpu_tracker_create({.method = TrackerMethod::siamese,
-                                .max_tracks = 1,
-                                .model = onnx_load_tracker(test::write_toy_tracker(test::TempDir().path))});
+        const TrackerModel model = onnx_load_tracker(test::write_toy_tracker(test::TempDir().path));
+        GpuTracker tracker = gpu_tracker_create({.method = TrackerMethod::siamese, .max_tracks = 1, .model = &model});
         REQUIRE_OK(gpu_tracker_add(tracker, noise_image(), Box{20, 20, 30, 30}));
     });
     using Joint = detail::SiameseJoint;

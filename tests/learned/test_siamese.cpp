@@ -21,7 +21,7 @@ const TrackerModel& toy_model() {
 
 GpuTracker make_siamese(TrackerDesc desc) {
     desc.method = TrackerMethod::siamese;
-    desc.model = toy_model();
+    desc.model = &toy_model();
     return make_tracker(desc);
 }
 
@@ -139,7 +139,7 @@ TEST_CASE("siamese: a missing or wrong model is refused with its cause") {
     const TrackerModel absent = onnx_load_tracker(folder / "absent");
     CHECK_FALSE(absent);
     CHECK_REFUSED(absent, io_error, "absent: it is not a folder that holds NanoTrack's backbone.onnx and head.onnx");
-    CHECK_REFUSED(gpu_tracker_create({.method = TrackerMethod::siamese, .model = absent}), io_error, "absent");
+    CHECK_REFUSED(gpu_tracker_create({.method = TrackerMethod::siamese, .model = &absent}), io_error, "absent");
 
     const auto with_file = [&](const std::string& from, const char* name) {
         test::write_toy_tracker(folder.path);
@@ -162,7 +162,7 @@ TEST_CASE("siamese: a track of NanoTrack v3 takes under 8 MiB" * test::needs_dat
     const auto bytes_for = [&](int tracks) {
         const std::size_t before = test::stats().gpu_bytes;
         const GpuTracker tracker =
-            make_tracker({.method = TrackerMethod::siamese, .max_tracks = tracks, .model = model});
+            make_tracker({.method = TrackerMethod::siamese, .max_tracks = tracks, .model = &model});
         return test::stats().gpu_bytes - before;
     };
     const std::size_t each = bytes_for(2) - bytes_for(1);

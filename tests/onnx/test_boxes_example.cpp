@@ -63,7 +63,7 @@ PointsResult run_example(const std::string& detector, const std::string& model, 
         CHECK(test::download<std::uint32_t>(gpu_tracker_buffer(example.tracker)) ==
               test::download<std::uint32_t>(gpu_tracker_buffer(cpu_tracker)));
     }
-    const PointsResult result = *gpu_points_read(example.points);
+    PointsResult result = *gpu_points_read(example.points);
     const std::vector<Track> tracks = gpu_tracker_read(cpu_tracker)->tracks;
     CHECK(result.frame == k_example_frames - 1);
     REQUIRE(result.items.size() == tracks.size());

@@ -1,5 +1,5 @@
 # FROZEN, like all of this folder: what release 0.1.0 promised. It uses nothing else under tests/.
-add_executable(fngfx-released main.cpp fields.cpp braces.cpp core.cpp vision.cpp nn.cpp)
+add_executable(fngfx-released main.cpp fields.cpp braces.cpp plain_types.cpp core.cpp vision.cpp nn.cpp)
 fngfx_configure_target(fngfx-released)
 target_compile_options(fngfx-released PRIVATE -O0)
 target_link_libraries(fngfx-released PRIVATE fn::gfx_headless fn::gfx_onnx onnx_proto)

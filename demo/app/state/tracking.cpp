@@ -5,10 +5,16 @@
 #include <algorithm>
 
 namespace fn::app {
+namespace {
 
-Tracking::Tracking(const TrackingMethod& method)
-    : m_desc{.method = method.kind, .max_tracks = k_max_tracks, .max_delay = 1, .model = method.model},
-      m_tracker(checked(gfx::gpu_tracker_create(m_desc))) {}
+gfx::GpuTracker make_tracker(const TrackingMethod& method) {
+    return checked(gfx::gpu_tracker_create(
+        {.method = method.kind, .max_tracks = Tracking::k_max_tracks, .max_delay = 1, .model = &method.model}));
+}
+
+} // namespace
+
+Tracking::Tracking(const TrackingMethod& method) : m_method(method), m_tracker(make_tracker(method)) {}
 
 gfx::TrackId Tracking::shown_id(gfx::TrackId tracker_id) const {
     return tracker_id <= m_kept_ids.size() ? m_kept_ids[tracker_id - 1] : tracker_id + m_id_offset;
@@ -47,10 +53,7 @@ void Tracking::clear(bool drawn) {
 }
 
 void Tracking::set_method(const Picture& shown, const TrackingMethod& method) {
-    gfx::TrackerDesc desc = m_desc;
-    desc.method = method.kind;
-    desc.model = method.model;
-    gfx::GpuTracker tracker = checked(gfx::gpu_tracker_create(desc));
+    gfx::GpuTracker tracker = make_tracker(method);
 
     const gfx::Box whole{0, 0, static_cast<float>(shown.frame.width), static_cast<float>(shown.frame.height)};
     std::vector<gfx::TrackDesc> starts;
@@ -62,7 +65,7 @@ void Tracking::set_method(const Picture& shown, const TrackingMethod& method) {
     }
     if (!starts.empty()) checked(gfx::gpu_tracker_add(tracker, shown.image, starts));
 
-    m_desc = desc;
+    m_method = method;
     m_tracker = std::move(tracker);
     m_kept_ids = std::move(kept_ids);
     std::erase_if(m_tracks, [&](const gfx::Track& track) { return gfx::box_iou(track.box, whole) <= 0; });

@@ -26,7 +26,7 @@ public:
     std::span<const gfx::Track> tracks() const { return m_tracks; }
     const gfx::Track* find(gfx::TrackId id) const;
     const History& history() const { return m_history; }
-    TrackingMethod method() const { return {m_desc.method, m_desc.model}; }
+    const TrackingMethod& method() const { return m_method; }
     glm::vec2 pan() const { return m_pan; }
     /// The tracks on the GPU, under the tracker's own ids.
     gfx::BoxBuffer boxes() const { return gfx::gpu_tracker_boxes(m_tracker); }
@@ -60,7 +60,7 @@ private:
 
     gfx::TrackId tracker_id(gfx::TrackId shown_id) const;
 
-    gfx::TrackerDesc m_desc;
+    TrackingMethod m_method;
     gfx::GpuTracker m_tracker;
     std::vector<gfx::Track> m_tracks;
     glm::vec2 m_pan{};

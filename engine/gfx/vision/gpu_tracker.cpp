@@ -90,8 +90,8 @@ GpuTracker gpu_tracker_create(const TrackerDesc& desc) {
         require(desc.method >= TrackerMethod::dcf && desc.method <= TrackerMethod::siamese,
                 static_cast<int>(desc.method), " is not a TrackerMethod");
         if (desc.method == TrackerMethod::siamese) {
-            pass_on(desc.model.status);
-            require(static_cast<bool>(desc.model), "siamese needs a model, from onnx_load_tracker");
+            if (desc.model != nullptr) pass_on(desc.model->status);
+            require(desc.model != nullptr && *desc.model, "siamese needs a model, from onnx_load_tracker");
         }
         require_range(desc.max_tracks, 1, k_max_tracks, "max_tracks");
         require_range(desc.max_delay, 0, k_max_track_delay, "max_delay");

@@ -62,7 +62,7 @@ struct TrackerDesc {
     bool follow_size = true; ///< Whether dcf and siamese change a box's width and height.
     /// How many results may wait to be polled, up to 64. With 0 nothing is copied to the CPU, except by a read.
     int frames_in_flight = 4;
-    TrackerModel model = {}; ///< For siamese; the other methods do not use it.
+    const TrackerModel* model = nullptr; ///< For siamese, and needed only during gpu_tracker_create.
 };
 
 enum class TrackState : std::uint32_t {

@@ -17,7 +17,7 @@ struct ResultHeader {
 static_assert(sizeof(ResultHeader) == k_tracks_offset && sizeof(Track) == 48 && sizeof(TrackRequest) == 48);
 
 std::unique_ptr<Method> make_method(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks) {
-    if (desc.method == TrackerMethod::siamese) return desc.model.data->make(gpu, desc, blocks);
+    if (desc.method == TrackerMethod::siamese) return desc.model->data->make(gpu, desc, blocks);
     return desc.method == TrackerMethod::dcf ? make_dcf(gpu, desc) : make_ncc(gpu, desc);
 }
 
