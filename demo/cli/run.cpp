@@ -64,18 +64,15 @@ std::vector<std::string> prepare_outputs(const RunArgs& args, std::size_t count)
 void run_network(const CommonArgs& common, const RunArgs& args) {
     const gfx::OnnxDesc given{read_inputs(args)};
     const gfx::Graph graph = created(gfx::onnx_load(args.model, given));
-    const std::vector<std::string> files = prepare_outputs(args, graph.outputs.size());
+    const std::vector<std::string> files = prepare_outputs(args, graph.outputs.size() - graph.counts.size());
 
     const auto gpu = open_gpu(common);
     auto network = created(gfx::network_create(graph, {.frames_in_flight = 0}), args.model);
     require(gfx::network_run(network, upload_inputs(graph, network, given.inputs)));
     const gfx::NetworkResult result = require(gfx::network_read(network));
 
-    for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
-        const auto& [name, shape, type] = graph.outputs[i];
-        const std::vector<double> values(result.outputs[i].begin(), result.outputs[i].end());
-        require(gfx::onnx_tensor_save(files[i], {name, shape, type, values}));
-    }
+    const std::vector<gfx::OnnxTensor> outputs = require(gfx::onnx_outputs(graph, result.outputs));
+    for (std::size_t i = 0; i < outputs.size(); ++i) require(gfx::onnx_tensor_save(files[i], outputs[i]));
 }
 
 } // namespace fn::cli

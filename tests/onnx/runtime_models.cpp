@@ -45,12 +45,61 @@ NodeText runtime_node(const std::string& type, std::vector<std::string> inputs,
 
 } // namespace
 
+ModelText suppressing_model(int rows, int most) {
+    constexpr ElementType real = ElementType::float32;
+    return {.inputs = {{"x", {rows, 5}}},
+            .weights = {{"least", {}, real, {0.5}},
+                        {"iou", {}, real, {0.25}},
+                        {"last", {}, ElementType::int64, {4}},
+                        integer_list("0", {0}),
+                        integer_list("1", {1}),
+                        integer_list("2", {2}),
+                        integer_list("4", {4}),
+                        integer_list("5", {5}),
+                        integer_list("all", {1ll << 62}),
+                        integer_list("most", {most}),
+                        integer_list("flat", {-1}),
+                        integer_list("front", {0, 1}),
+                        integer_list("table", {most, 5})},
+            .nodes = {{"Gather", {"x", "last"}, "every_score", {{"axis", 1}}},
+                      {"Greater", {"every_score", "least"}, "mask"},
+                      {"NonZero", {"mask"}, "found"},
+                      {"Transpose", {"found"}, "tuples"},
+                      {"GatherND", {"x", "tuples"}, "rows"},
+                      {"Slice", {"rows", "0", "4", "1"}, "corners"},
+                      {"Unsqueeze", {"corners", "0"}, "boxes"},
+                      {"Gather", {"rows", "last"}, "score", {{"axis", 1}}},
+                      {"Unsqueeze", {"score", "front"}, "scores"},
+                      {"NonMaxSuppression", {"boxes", "scores", "all", "iou"}, "triples"},
+                      {"Gather", {"triples", "2"}, "column", {{"axis", 1}}},
+                      {"Squeeze", {"column", "1"}, "indices"},
+                      {"Slice", {"indices", "0", "most"}, "best"},
+                      {"Gather", {"rows", "best"}, "kept"},
+                      {"Shape", {"kept"}, "shape"},
+                      {"Gather", {"shape", "0"}, "count"},
+                      {"Sub", {"most", "count"}, "missing"},
+                      {"Mul", {"missing", "5"}, "after"},
+                      {"Concat", {"0", "after"}, "pads", {{"axis", 0}}},
+                      {"Reshape", {"kept", "flat"}, "values"},
+                      {"Pad", {"values", "pads"}, "padded"},
+                      {"Reshape", {"padded", "table"}, "y"}},
+            .outputs = {"y", "kept"}};
+}
+
 std::vector<WorkedModel> runtime_models() {
     using Floats = std::vector<float>;
     const std::vector<std::string> one = {"x", "half", "ten", "one", "ten"};
     const std::vector<std::string> two = {"x", "half", "ten", "x", "half", "ten", "one", "ten"};
     const std::vector<std::string> to_fine = {"x", "half", "ten", "fine", "zero"};
     return {
+        {suppressing_model(3, 2), {0, 0, 4, 4, 1, 1, 0, 5, 4, 2, 9, 9, 10, 10, 0}, {1, 0, 5, 4, 2, 0, 0, 0, 0, 0}},
+        on_floats({{"Relu", {"x"}, "a"},
+                   {"NonZero", {"a"}, "found"},
+                   {"Shape", {"found"}, "c"},
+                   {"ConstantOfShape", {"c"}, "d"},
+                   {"Exp", {"d"}, "e"},
+                   {"ReduceSum", {"e"}, "y"}},
+                  {8}),
         on_bytes({{"DequantizeLinear", {"x", "half", "ten"}, "a"},
                   {"DequantizeLinear", {"w", "scales", "zeros"}, "b", {{"axis", 0}}},
                   {"Conv", {"a", "b"}, "c"},

@@ -25,12 +25,21 @@ struct GraphPort {
     ElementType type = ElementType::float32;
 };
 
+/// An output whose size along one axis depends on the data, as after NonZero. Its shape has the bound there, and it
+/// holds zeros past the true size.
+struct GraphCount {
+    int output = 0;
+    int axis = 0;
+    int count_output = 0; ///< The scalar output that gives the true size. These follow the model's own outputs.
+};
+
 /// Operators and weights, with every shape fixed. It belongs to no context or thread, and copies share the weights.
 struct Graph {
     Status status;                  ///< Why it is empty, if it is.
     std::vector<GraphPort> inputs;  ///< In the model's order, without those that were fixed at load.
     std::vector<GraphPort> outputs; ///< In the model's order.
     std::shared_ptr<const detail::GraphData> data;
+    std::vector<GraphCount> counts = {};
 
     /// False when empty.
     explicit operator bool() const { return data != nullptr; }

@@ -27,7 +27,35 @@ Graph with_status(Result<Graph> result) {
     return std::move(result.value);
 }
 
+void cut_axis(OnnxTensor& tensor, int axis, float count) {
+    const std::int64_t bound = tensor.shape.at(axis);
+    require(count >= 0 && count <= static_cast<float>(bound), "a count of ", count, " is outside 0 to ", bound);
+    const std::int64_t inner = product(tensor.shape, axis + 1);
+    tensor.shape[axis] = static_cast<std::int64_t>(count);
+    std::vector<double> kept;
+    for (std::int64_t i = 0; i < std::ssize(tensor.values); ++i)
+        if (i / inner % bound < tensor.shape[axis]) kept.push_back(tensor.values[i]);
+    tensor.values = std::move(kept);
+}
+
 } // namespace
+
+Result<std::vector<OnnxTensor>> onnx_outputs(const Graph& graph, std::span<const std::vector<float>> outputs) {
+    return attempt("onnx_outputs", "the outputs", [&] {
+        require(outputs.size() == graph.outputs.size(), "there are ", outputs.size(), "; the graph has ",
+                graph.outputs.size());
+        std::vector<OnnxTensor> tensors;
+        for (const auto& [name, shape, type] : graph.outputs) {
+            const std::vector<float>& values = outputs[tensors.size()];
+            require(std::ssize(values) == product(shape), values.size(), " values do not fill the shape ",
+                    describe(shape));
+            tensors.push_back({name, shape, type, {values.begin(), values.end()}});
+        }
+        for (const auto& [output, axis, count] : graph.counts) cut_axis(tensors.at(output), axis, outputs[count].at(0));
+        tensors.resize(tensors.size() - graph.counts.size());
+        return tensors;
+    });
+}
 
 Graph onnx_load(const std::string& path, const OnnxDesc& desc) {
     return with_status(attempt("onnx_load", path, [&] {

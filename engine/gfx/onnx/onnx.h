@@ -45,6 +45,10 @@ struct OnnxSignature {
 Result<OnnxSignature> onnx_signature(const std::string& path);
 Result<OnnxSignature> onnx_signature(std::span<const std::byte> bytes);
 
+/// The model's own outputs of one item's run, as NetworkResult::outputs gives them. Each is cut to its true size where
+/// that depends on the data.
+Result<std::vector<OnnxTensor>> onnx_outputs(const Graph& graph, std::span<const std::vector<float>> outputs);
+
 /// Read and write a file that holds one TensorProto.
 Result<OnnxTensor> onnx_tensor_load(const std::string& path);
 Status onnx_tensor_save(const std::string& path, const OnnxTensor& tensor);

@@ -56,12 +56,15 @@ std::string OnnxCase::check(double slack) {
     if (const Status status = network_run(network, inputs); !status) return status.message;
     const Result<NetworkResult> result = network_read(network);
     if (!result) return result.status.message;
-    if (result->outputs.size() != expected.size())
-        return text(result->outputs.size(), " outputs, not ", expected.size());
+    const Result<std::vector<OnnxTensor>> outputs = onnx_outputs(graph, result->outputs);
+    if (!outputs) return outputs.status.message;
+    if (outputs->size() != expected.size()) return text(outputs->size(), " outputs, not ", expected.size());
     for (std::size_t i = 0; i < expected.size(); ++i) {
-        if (graph.outputs[i].shape != expected[i].shape) return text("output ", i, " has the wrong shape");
-        if (graph.outputs[i].type != expected[i].type) return text("output ", i, " has the wrong type");
-        const std::string difference = first_difference(result->outputs[i], expected[i].values, slack);
+        const OnnxTensor& output = outputs.value[i];
+        if (output.shape != expected[i].shape) return text("output ", i, " has the wrong shape");
+        if (output.type != expected[i].type) return text("output ", i, " has the wrong type");
+        const std::string difference =
+            first_difference({output.values.begin(), output.values.end()}, expected[i].values, slack);
         if (!difference.empty()) return text("output ", i, ": ", difference);
     }
     return {};

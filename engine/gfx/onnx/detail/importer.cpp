@@ -104,6 +104,7 @@ public:
             outputs.push_back(found->second);
             m_result.outputs.push_back({output.name(), m_builder.shape(found->second), m_builder.type(found->second)});
         }
+        add_counts(outputs);
         m_result.data = std::make_shared<GraphData>(m_builder.finish(outputs));
         return std::move(m_result);
     }
@@ -113,6 +114,21 @@ private:
         if (!m_values.emplace(name, value).second)
             refuse(StatusCode::invalid_data, printable(name), " is defined twice");
         m_builder.name(value, name);
+    }
+
+    /// Each output whose size depends on the data is zeroed past that size, which becomes one more output.
+    void add_counts(std::vector<ValueId>& outputs) {
+        const OnnxNode node{.graph = m_builder, .given = m_given, .counts = &m_counts};
+        for (int i = 0; i < m_proto.output_size(); ++i) {
+            const auto found = m_extents.find(m_proto.output(i).name());
+            if (found == m_extents.end()) continue;
+            const auto& [name, extent] = *found;
+            const Term padded{&m_builder, outputs[i]};
+            outputs[i] = node.filled(padded, extent, padded.number(0)).id;
+            m_result.counts.push_back({i, extent.axis, static_cast<int>(outputs.size())});
+            outputs.push_back(m_counts.value(extent.size).id);
+            m_result.outputs.push_back({name + ".count", {}, ElementType::int64});
+        }
     }
 
     /// Outputs leave the GPU as floats.
@@ -236,10 +252,11 @@ private:
 
     void add_node(const onnx::NodeProto& proto) {
         const Operator& row = find_operator(proto);
-        OnnxNode node{.graph = m_builder, .opset = m_opset, .given = m_given};
+        OnnxNode node{.graph = m_builder, .opset = m_opset, .given = m_given, .counts = &m_counts};
         for (const std::string& name : proto.input()) {
             const auto found = m_values.find(name);
             if (!name.empty() && found == m_values.end()) return; // An earlier failure hides it.
+            if (m_extents.contains(name)) node.extents[node.inputs.size()] = m_extents.at(name);
             node.inputs.push_back(name.empty() ? -1 : found->second);
         }
         node.output_count = proto.output_size();
@@ -247,12 +264,13 @@ private:
             require(node.attributes.emplace(attribute.name(), read_attribute(attribute)).second, "the attribute ",
                     attribute.name(), " is given twice");
 
-        const Term first = row.import(node);
+        const Term first = m_counts.empty() ? row.import(node) : import_with_extents(row, node);
         for (int i = 0; i < proto.output_size(); ++i) {
             const std::string& name = proto.output(i);
             if (name.empty() || !m_wanted.contains(name)) continue;
             if (i > std::ssize(node.more_outputs)) refuse(StatusCode::unsupported, "output ", i, " is not supported");
             define(name, i == 0 ? first.id : node.more_outputs[i - 1].id);
+            if (node.result_extent) m_extents[name] = *node.result_extent;
         }
     }
 
@@ -276,6 +294,8 @@ private:
     std::unordered_map<std::string, ValueId> m_values;
     std::unordered_set<std::string_view> m_wanted; ///< What some node or the graph's outputs read.
     std::map<ValueId, ValueId> m_given;
+    Counts m_counts{m_builder};
+    std::unordered_map<std::string, Extent> m_extents;
     Graph m_result;
 };
 

@@ -113,6 +113,10 @@ Term OnnxNode::positions(int rank, int axis, std::int64_t size) const {
     return constant(along_axis(rank, axis, size), counting, ElementType::int64);
 }
 
+Term OnnxNode::filled(Term x, const Extent& extent, Term fill) const {
+    return (positions(x.rank(), extent.axis, x.shape()[extent.axis]) < counts->value(extent.size)).select(x, fill);
+}
+
 Term OnnxNode::as(std::string_view name, const std::vector<Term>& operands) const {
     OnnxNode other{.graph = graph, .opset = opset, .output_count = 1, .attributes = attributes, .given = given};
     for (const Term& operand : operands) other.inputs.push_back(operand.id);
@@ -169,9 +173,9 @@ std::string printable(std::string_view text) {
 const std::map<std::string_view, Operator>& operator_table() {
     static const auto table = [] {
         std::map<std::string_view, Operator> all;
-        for (const auto family :
-             {elementwise_operators(), shape_operators(), reduction_operators(), window_operators(), resize_operators(),
-              index_operators(), sampling_operators(), einsum_operators(), quantised_operators(), fused_operators()})
+        for (const auto family : {elementwise_operators(), shape_operators(), reduction_operators(), window_operators(),
+                                  resize_operators(), index_operators(), sampling_operators(), einsum_operators(),
+                                  quantised_operators(), fused_operators(), selection_operators()})
             for (const Operator& row : family) all.emplace(row.name, row);
         return all;
     }();

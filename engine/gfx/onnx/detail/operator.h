@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gfx/detail/error.h"
-#include "gfx/nn/detail/graph/graph_builder.h"
+#include "gfx/onnx/detail/counts.h"
 
 #include <map>
 #include <optional>
@@ -25,6 +25,11 @@ struct OnnxNode {
     std::map<ValueId, ValueId>& given;
     /// An operator returns its first output, and puts any others here.
     std::vector<Term> more_outputs = {};
+
+    /// Sizes that depend on the data: the graph's counts, the extents of inputs by index, and that of every output.
+    Counts* counts = nullptr;
+    std::map<std::size_t, Extent> extents = {};
+    std::optional<Extent> result_extent = {};
 
     bool has(std::string_view attribute) const { return attributes.contains(attribute); }
     /// With no fallback, the attribute is required.
@@ -49,6 +54,8 @@ struct OnnxNode {
 
     /// 0, 1, 2, ... along one axis of `rank`.
     Term positions(int rank, int axis, std::int64_t size) const;
+    /// `x`, with `fill` past its extent.
+    Term filled(Term x, const Extent& extent, Term fill) const;
     /// What another operator gives for these inputs, with this node's attributes.
     Term as(std::string_view name, const std::vector<Term>& operands) const;
 
@@ -89,6 +96,11 @@ std::span<const Operator> sampling_operators();
 std::span<const Operator> einsum_operators();
 std::span<const Operator> quantised_operators();
 std::span<const Operator> fused_operators();
+std::span<const Operator> selection_operators();
+
+/// Imports a node of a graph that has counts, and sets its `result_extent`. Refuses an operator that would take the
+/// padding of an input for real values.
+Term import_with_extents(const Operator& row, OnnxNode& node);
 
 /// All of them, by name.
 const std::map<std::string_view, Operator>& operator_table();

@@ -318,6 +318,13 @@ ValueId GraphBuilder::top(ValueId value, std::int64_t count) {
     return reshape(add({TopOp{}, {keys}, {rows, count}, ElementType::int64}), to);
 }
 
+ValueId GraphBuilder::suppress(ValueId boxes, float max_iou, std::int64_t count) {
+    require_at_most(shape(boxes)[1], k_max_candidate_boxes, "the number of boxes");
+    require_at_most(count, k_max_kept_boxes, "the number of boxes kept");
+    return append(
+        {SuppressOp{max_iou}, {apply(Function::copy, {boxes})}, {shape(boxes)[0], count}, ElementType::int64});
+}
+
 ValueId GraphBuilder::layer(Op op, ValueId value, const Shape& shape) {
     if (m_nodes[value].elements() == 0)
         refuse(StatusCode::invalid_argument, "the input ", describe(m_nodes[value].shape), " is empty");

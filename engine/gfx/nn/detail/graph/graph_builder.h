@@ -16,6 +16,7 @@ constexpr std::int64_t k_unrolled_reduction = 4;
 /// Every method refuses by throwing. Axes are counted from 0 and lie within the rank.
 class GraphBuilder {
 public:
+    std::span<const Node> nodes() const { return m_nodes; }
     const Node& node(ValueId value) const { return m_nodes[value]; }
     Shape shape(ValueId value) const { return m_nodes[value].shape; }
     int rank(ValueId value) const { return static_cast<int>(m_nodes[value].shape.size()); }
@@ -56,6 +57,8 @@ public:
     ValueId reduce(Function function, ValueId value, std::vector<int> axes);
     /// See TopOp: the first `count` positions along the last axis.
     ValueId top(ValueId value, std::int64_t count);
+    /// See SuppressOp. Each row keeps up to `count` boxes.
+    ValueId suppress(ValueId boxes, float max_iou, std::int64_t count);
     /// A ConvOp or PoolOp whose geometry the caller has checked.
     ValueId layer(Op op, ValueId value, const Shape& shape);
 

@@ -21,6 +21,9 @@ using ValueId = int; ///< An index into GraphData::nodes.
 
 constexpr std::int64_t k_max_elements = (std::int64_t{1} << 31) - 1;
 constexpr std::int64_t k_max_reduce_length = 1 << 20;
+/// Of a row of SuppressOp: what fits in shared memory, and within llvmpipe's limit on an invocation's loops.
+constexpr std::int64_t k_max_kept_boxes = 1024;
+constexpr std::int64_t k_max_candidate_boxes = 1 << 17;
 /// In floats: the largest alignment that OpenGL may ask of a bound range.
 constexpr std::int64_t k_output_alignment = 64;
 /// A step has few storage blocks, so inputs after these are copied among the activations.
@@ -135,6 +138,12 @@ struct ReduceOp {
 /// equal values the earlier comes first, and NaN is above any number.
 struct TopOp {};
 
+/// Greedy suppression in each row of a [rows, boxes, 5] operand, best box first: low x and y, high x and y, and 1 for a
+/// candidate, or 0 for each of those that follow the candidates. Gives the positions that are kept, then -1.
+struct SuppressOp {
+    float max_iou;
+};
+
 /// On a rank 4 operand. Of `desc` only the geometry is set.
 struct ConvOp {
     ConvDesc desc;
@@ -151,7 +160,7 @@ struct PoolOp {
 };
 
 using Op = std::variant<InputOp, ConstantOp, ReshapeOp, StridedOp, LookupOp, ConcatOp, ElementwiseOp, ReduceOp, ConvOp,
-                        PoolOp, GatherOp, TopOp>;
+                        PoolOp, GatherOp, TopOp, SuppressOp>;
 
 struct Node {
     Op op;
@@ -169,7 +178,7 @@ struct Node {
     bool is_view() const { return as<ReshapeOp>() || as<StridedOp>() || as<LookupOp>() || as<ConcatOp>(); }
     bool is_layer() const { return as<ConvOp>() || as<PoolOp>(); }
     /// Whether it has a kernel of its own, so that it cannot be computed inside another's.
-    bool is_kernel() const { return is_layer() || as<ReduceOp>() || as<TopOp>(); }
+    bool is_kernel() const { return is_layer() || as<ReduceOp>() || as<TopOp>() || as<SuppressOp>(); }
 };
 
 /// A run of floats within the last node.

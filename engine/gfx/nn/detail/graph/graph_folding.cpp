@@ -106,7 +106,7 @@ std::shared_ptr<const Values> GraphBuilder::values_assuming(ValueId value, std::
         open.pop_back();
         if (values(id) || assumed.contains(id) || !pending.insert(id).second) continue;
         const Node& node = m_nodes[id];
-        if (node.as<InputOp>() || node.is_layer()) return nullptr;
+        if (node.as<InputOp>() || node.as<SuppressOp>() || node.is_layer()) return nullptr;
         charge(1);
         open.insert(open.end(), node.operands.begin(), node.operands.end());
     }

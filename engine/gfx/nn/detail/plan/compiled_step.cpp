@@ -70,6 +70,8 @@ CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
         prepare_reduction(gpu, plan, job.value, writer);
     else if (plan.nodes[job.value].as<TopOp>())
         prepare_top(gpu, plan, job.value, writer);
+    else if (plan.nodes[job.value].as<SuppressOp>())
+        prepare_suppression(gpu, plan, job.value, writer);
     else
         prepare_layer(gpu, plan, step, writer);
 
@@ -147,6 +149,20 @@ void CompiledStep::prepare_top(Gpu& gpu, const Plan& plan, ValueId value, Expres
     m_step.launch.vary({{"ROWS", rows}, {"ROW_LENGTH", length}, {"COUNT", count}});
     m_defines = {{"LANES", lanes},
                  {"SHORT_ROWS", counts},
+                 {"OUTPUT_START", writer.start_of(value)},
+                 {"BODY", writer.element(node.operands[0])}};
+}
+
+void CompiledStep::prepare_suppression(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer) {
+    const Node& node = plan.nodes[value];
+    const std::int64_t boxes = plan.nodes[node.operands[0]].shape[1];
+    m_step.label = "suppress";
+    m_step.launch = Launch(gpu.limits(), "nn/suppress.comp", node.shape[0], boxes * node.shape[1] * k_load_cost);
+    m_step.launch.vary({{"BOXES", static_cast<int>(boxes)},
+                        {"COUNT", static_cast<int>(node.shape[1])},
+                        {"MAX_IOU_BITS", std::bit_cast<int>(node.as<SuppressOp>()->max_iou)}});
+    m_defines = {{"LANES", k_top_lanes},
+                 {"MAX_KEPT", static_cast<int>(k_max_kept_boxes)},
                  {"OUTPUT_START", writer.start_of(value)},
                  {"BODY", writer.element(node.operands[0])}};
 }

@@ -29,6 +29,7 @@ private:
     void prepare_items(const Limits& limits, const Plan& plan);
     void prepare_reduction(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
     void prepare_top(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
+    void prepare_suppression(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
     void prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& step, ExpressionWriter& writer);
 
     Step m_step;
