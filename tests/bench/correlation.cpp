@@ -140,7 +140,9 @@ void time_search(const Scene& scene, glm::ivec2 size, const std::string& kind, M
     const auto run = [&] { bench::check(gpu_matcher_update(matcher, scene.image)); };
     run();
     const MatchPeak best = gpu_matcher_read(matcher)->peaks.at(0);
-    bench::check(best.box == Box(700, 400, size.x, size.y) && best.score == 1, row + ": wrong peak");
+    bench::check(glm::ivec4(best.box.x, best.box.y, best.box.w, best.box.h) == glm::ivec4(700, 400, size) &&
+                     best.score == 1,
+                 row + ": wrong peak");
     bench::time({.row = row, .note = memory.note()}, run);
 }
 

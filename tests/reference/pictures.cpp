@@ -21,7 +21,8 @@ bool one_plane(YuvLayout layout) {
 /// The share of chroma sample `sample` in a pixel along one axis, where only those from `first` to `last` count.
 double chroma_share(int pixel, int sample, int step, bool centred, int first, int last) {
     const double position = (pixel - (centred ? (step - 1) / 2.0 : 0)) / step;
-    return std::max(0.0, 1 - std::abs(std::clamp<double>(position, first / step, last / step) - sample));
+    const int lowest = first / step, highest = last / step;
+    return std::max(0.0, 1 - std::abs(std::clamp<double>(position, lowest, highest) - sample));
 }
 
 /// From linear RGB to XYZ, for primaries with a white of D65.

@@ -130,6 +130,11 @@ struct Sought {
 
 constexpr MatcherDesc k_half_to_double{.min_scale = 0.5f, .max_scale = 2};
 
+Box whole_box(int x, int y, int w, int h) {
+    const glm::vec4 numbers(x, y, w, h);
+    return {numbers.x, numbers.y, numbers.z, numbers.w};
+}
+
 float corner_error(const Box& a, const Box& b) {
     return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.w - b.w), std::abs(a.h - b.h)});
 }
@@ -146,10 +151,10 @@ TEST_CASE("a template is found at any size between the scales, among others like
         // The first two touch the picture's edges.
         const glm::ivec2 room = k_searched - shown;
         const glm::ivec2 at = i < 2 ? room * i : glm::ivec2{random.integer(0, room.x), random.integer(0, room.y)};
-        const Box truth(at.x, at.y, shown.x, shown.y);
+        const Box truth = whole_box(at.x, at.y, shown.x, shown.y);
         INFO("case ", i, ": ", size.x, "x", size.y, " at ", scale);
         Sought sought{drawn({k_searched, {{{10, 60, 50, 40}, 2}, {{130, 8, 60, 45}, 3}, {truth, 9}}}),
-                      drawn({size, {{Box(0, 0, size.x, size.y), 9}}}), k_half_to_double};
+                      drawn({size, {{whole_box(0, 0, size.x, size.y), 9}}}), k_half_to_double};
         sought.desc.max_peaks = 3;
         sought.desc.colour = i % 3 == 1;
         sought.desc.score = i % 3 == 2 ? MatchScore::squared_difference : MatchScore::correlation;
@@ -170,7 +175,7 @@ TEST_CASE("the search finds the box that trying every size at every place finds"
             for (int y = 0; y <= image.height - scaled.height; ++y) {
                 for (int x = 0; x <= image.width - width; ++x) {
                     const double score = soft_match(image, scaled, false, x, y).correlation;
-                    if (score > best.first) best = {score, Box(x, y, width, scaled.height)};
+                    if (score > best.first) best = {score, whole_box(x, y, width, scaled.height)};
                 }
             }
         }
@@ -183,12 +188,12 @@ TEST_CASE("a large template of fine detail is found to the pixel") {
     // A software renderer would take too long over more.
     const glm::ivec2 size = test::limits().software ? glm::ivec2(210, 77) : glm::ivec2(2900, 1300);
     const Planes pattern = speckled(size, random);
-    const glm::ivec2 shown((size.x * 113 + 50) / 100, 0);
-    const Planes scaled = resized(pattern, shown.x, static_cast<int>(std::lround(1.0 * shown.x * size.y / size.x)));
+    const int width = size.x * 113 / 100;
+    const Planes scaled = resized(pattern, width, static_cast<int>(std::lround(1.0 * width * size.y / size.x)));
     const Sought sought{
         over(speckled(size * 3 / 2, random), scaled, {37, 21}), pattern, {.min_scale = 0.9f, .max_scale = 1.3f}};
     const MatchPeak peak = sought.checked_peaks().front();
-    CHECK(peak.box == Box(37, 21, scaled.width, scaled.height));
+    CHECK(peak.box == whole_box(37, 21, scaled.width, scaled.height));
     CHECK(peak.score > 0.999f);
 }
 
@@ -216,7 +221,7 @@ TEST_CASE("hundreds of copies are all found") {
         painted({22 * 9, 17 * 7}, [&](glm::ivec2 p) { return pixel_of(pattern, p % glm::ivec2(9, 7)); });
     const std::vector<MatchPeak> peaks = Sought{picture, pattern, {.max_peaks = 400, .threshold = 0.99f}}.peaks();
     REQUIRE(peaks.size() == 22 * 17);
-    for (int i = 0; i < 22 * 17; ++i) REQUIRE(peaks[i].box == Box(i % 22 * 9, i / 22 * 7, 9, 7));
+    for (int i = 0; i < 22 * 17; ++i) REQUIRE(peaks[i].box == whole_box(i % 22 * 9, i / 22 * 7, 9, 7));
 }
 
 TEST_CASE("a template with a soft shadow matches perfectly on any flat ground, and is found on a busy one") {
@@ -229,7 +234,7 @@ TEST_CASE("a template with a soft shadow matches perfectly on any flat ground, a
                 const Planes under = ground < 0 ? speckled(k_searched, random) : filled(k_searched, ground);
                 const Planes picture = over(over(under, glyph(40, 0.3, 0, 1), {20, 20}), badge(side), {131, 57});
                 const MatchPeak peak = Sought{picture, badge(side), desc}.checked_peaks().front();
-                CHECK(peak.box == Box(131, 57, side, side));
+                CHECK(peak.box == whole_box(131, 57, side, side));
                 if (ground < 0) continue;
                 CHECK((desc.score == MatchScore::correlation ? 1 - peak.score : peak.score / side / side) < 1e-4);
             }
