@@ -1,0 +1,177 @@
+#include "jobs.h"
+
+#include "gfx/gpu_histogram_1d.h"
+#include "gfx/gpu_histogram_image.h"
+#include "gfx/gpu_histogram_stats.h"
+#include "gfx/nn/gpu_detector.h"
+#include "gfx/nn/gpu_points.h"
+#include "gfx/onnx/onnx.h"
+#include "gfx/onnx/onnx_detector.h"
+#include "gfx/vision/gpu_correlator.h"
+#include "gfx/vision/gpu_matcher.h"
+#include "gfx/vision/gpu_tracker.h"
+#include "onnx/toy_detectors.h"
+#include "reference/layer_cases.h"
+
+#include <stdexcept>
+
+namespace budgets {
+
+using namespace fn::gfx;
+
+namespace {
+
+constexpr glm::ivec2 k_frame_size{1280, 720};
+
+void must(const Status& status) {
+    if (!status) throw std::runtime_error(status.message);
+}
+
+template <class T>
+T made(T object_or_result) {
+    must(object_or_result.status);
+    return object_or_result;
+}
+
+GpuImage frame(PixelFormat format = PixelFormat::rgba8) {
+    return made(gpu_image_create({.size = k_frame_size, .format = format}));
+}
+
+void pictures(const std::string& /*folder*/) {
+    GpuImage rgb;
+    for (const GpuImageDesc& desc : {GpuImageDesc{.size = k_frame_size, .yuv = YuvFormat{}},
+                                     {.size = k_frame_size, .yuv = YuvFormat{.layout = YuvLayout::y_u_v}},
+                                     {.size = k_frame_size, .yuv = YuvFormat{.bits = 10}, .transfer = Transfer::pq}}) {
+        must(gpu_image_convert(made(gpu_image_create(desc)), rgb));
+    }
+}
+
+void histograms(const std::string& /*folder*/) {
+    const Ssbo words = made(ssbo_create(1024));
+    for (const int bins : {256, 65536}) {
+        must(gpu_histogram_1d_accumulate(made(gpu_histogram_1d_create(bins)), words, 256, 0, 1));
+    }
+    const ImageHistogramDesc descs[] = {
+        {},
+        {.channels = {Channel::log_luminance}, .min = -8, .max = 8},
+        {.channels = {Channel::hue}, .bins = 180, .rows = HistogramRows{.bins = 256}},
+    };
+    using enum PixelFormat;
+    const GpuImage mask = frame(r8);
+    for (const PixelFormat format : {rgba8, srgb8_alpha8, rgba16, rgba16f}) {
+        const GpuImage image = frame(format);
+        for (const ImageHistogramDesc& desc : descs) {
+            GpuImageHistogram histogram = made(gpu_image_histogram_create(desc));
+            must(gpu_image_histogram_update(histogram, image));
+            must(gpu_image_histogram_update_boxes(histogram, image, {words, 1}, {.mask = mask}));
+            GpuHistogramStats stats = made(gpu_histogram_stats_create(gpu_image_histogram_view(histogram)));
+            must(gpu_histogram_stats_update(stats, gpu_image_histogram_view(histogram)));
+        }
+    }
+}
+
+void correlation(const std::string& /*folder*/) {
+    for (const int taps : {2, 32, 4096}) made(gpu_correlator_create({1 << 16, taps, 1, SignalMean::whole}));
+}
+
+void matching(const std::string& /*folder*/) {
+    const GpuImage image = frame();
+    for (const MatcherDesc& desc :
+         {MatcherDesc{}, {.colour = true, .max_peaks = 16}, {.score = MatchScore::squared_difference}}) {
+        GpuMatcher matcher = made(gpu_matcher_create(desc));
+        for (const int side : {8, 16, 32, 128}) {
+            must(gpu_matcher_set_template(matcher, {image, Rect{0, 0, side, side}}));
+            must(gpu_matcher_update(matcher, image));
+        }
+        must(gpu_matcher_set_template(matcher, {image, Rect{0, 0, 24, 24}, image}));
+        must(gpu_matcher_update(matcher, image));
+    }
+}
+
+void track(TrackerMethod method) {
+    const GpuImage image = frame();
+    const Ssbo boxes = made(ssbo_create(sizeof(Box)));
+    const Detection detections[] = {{{300, 200, 60, 90}, 1, 0}};
+    GpuTracker tracker = made(gpu_tracker_create({.method = method, .max_delay = 2}));
+    const TrackId id = *made(gpu_tracker_add(tracker, image, Box{100, 100, 64, 64}));
+    for (int i = 0; i < 3; ++i) made(gpu_tracker_update(tracker, image));
+    must(gpu_tracker_associate(tracker, 0, detections));
+    must(gpu_tracker_associate_boxes(tracker, 2, {boxes, 1}));
+    made(gpu_tracker_inspect(tracker, id));
+}
+
+void crops_and_points(const std::string& folder) {
+    constexpr TensorShape k_batch{8, 3, 24, 24};
+    const GpuImage image = frame();
+    const Ssbo boxes = made(ssbo_create(64 * sizeof(Box)));
+    Tensor batch = made(tensor_create(k_batch));
+    Network network = made(network_create(made(onnx_load(test::write_toy_points(folder))), {.max_items = k_batch.n}));
+    for (const ImageFilter filter : {ImageFilter::area, ImageFilter::bilinear}) {
+        GpuCrops crops = made(gpu_crops_create(k_batch, {.filter = filter}));
+        GpuPoints points = made(gpu_points_create(crops, {.points = 2, .values = 3}));
+        must(gpu_crops_update(crops, batch, image, {boxes, 64}));
+        must(gpu_crops_update(crops, batch, image, {boxes, 64}, CropTurns{boxes}));
+        must(network_run_items(network, batch, gpu_crops_buffer(crops)));
+        must(gpu_points_update(points, crops, network_info(network).outputs[0]));
+    }
+}
+
+void detectors(const std::string& folder) {
+    const GpuImage image = frame();
+    for (const std::string& family : test::k_detector_families) {
+        GpuDetector detector = made(gpu_detector_create(onnx_load_detector(test::write_toy_detector(folder, family))));
+        must(gpu_detector_run(detector, image));
+    }
+}
+
+void layers(const std::string& /*folder*/) {
+    using reference::square_conv;
+    const std::pair<TensorShape, ConvDesc> convolutions[] = {
+        {{1, 64, 56, 56}, square_conv(64, 3)},
+        {{1, 64, 224, 224}, square_conv(64, 3)},
+        {{1, 3, 640, 640}, square_conv(32, 3, 2)},
+        {{1, 64, 80, 80}, square_conv(128, 3, 2)},
+        {{1, 128, 80, 80}, square_conv(128, 1)},
+        {{1, 288, 22, 22}, square_conv(96, 1)},
+        {{1, 256, 4, 5}, square_conv(6, 3)},
+        {{1, 128, 80, 80}, square_conv(128, 3, 1, 128)},
+        {{1, 240, 16, 16}, square_conv(240, 5, 1, 240)},
+        {{1, 3, 224, 224}, square_conv(64, 7, 2)},
+    };
+    reference::Random random(1);
+    for (const auto& [shape, desc] : convolutions) {
+        reference::ConvCase conv(random, shape, desc);
+        conv.desc.activation = {ActivationKind::relu};
+        made(layer_create_conv(shape, conv.desc));
+    }
+    constexpr TensorShape k_maps{1, 32, 28, 28};
+    reference::ConvCase trained(random, k_maps, square_conv(32, 3));
+    trained.desc.trainable = true;
+    made(layer_create_conv(k_maps, trained.desc));
+    made(layer_create_pool(k_maps, {.argmax = true}));
+    made(layer_create_pool(k_maps, {.kind = PoolKind::global_average}));
+    made(layer_create_softmax(k_maps));
+}
+
+} // namespace
+
+const std::map<std::string, void (*)(const std::string&)>& jobs() {
+    static const std::map<std::string, void (*)(const std::string&)> all{
+        {"pictures", pictures},
+        {"histograms", histograms},
+        {"correlation", correlation},
+        {"matching", matching},
+        {"dcf", [](const std::string&) { track(TrackerMethod::dcf); }},
+        {"ncc", [](const std::string&) { track(TrackerMethod::ncc); }},
+        {"crops", crops_and_points},
+        {"detectors", detectors},
+        {"layers", layers},
+    };
+    return all;
+}
+
+void compile_model(const std::string& path) {
+    made(network_create(made(onnx_load(path))));
+}
+
+} // namespace budgets
