@@ -24,6 +24,9 @@ endif()
 include(cmake/targets.cmake)
 include(cmake/shaders.cmake)
 include(third_party/glad.cmake)
+if(FNGFX_ONNX)
+    include(third_party/onnx.cmake)
+endif()
 
 add_subdirectory(engine)
 

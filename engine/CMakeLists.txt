@@ -29,8 +29,6 @@ if(FNGFX_HEADLESS)
 endif()
 
 if(FNGFX_ONNX)
-    find_package(Protobuf REQUIRED) # ONNX's package needs it and does not look for it.
-    find_package(ONNX CONFIG REQUIRED)
     fngfx_add_library(gfx_onnx onnx onnx/detail)
-    target_link_libraries(fngfx_gfx_onnx PUBLIC fn::gfx PRIVATE onnx_proto)
+    target_link_libraries(fngfx_gfx_onnx PUBLIC fn::gfx PRIVATE ${FNGFX_ONNX_TARGET})
 endif()

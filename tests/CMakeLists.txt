@@ -1,8 +1,6 @@
 find_package(doctest CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(ONNX CONFIG REQUIRED)
 
 # Plain CPU versions of the algorithms, for the tests and the benchmark.
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cpp)
@@ -55,6 +53,15 @@ if(FNGFX_TEST_PYTHON)
              COMMAND ${FNGFX_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/onnx/check_points.py $<TARGET_FILE:fngfx-tests>)
 endif()
 
+# Intel's GPUs get kernels of their own, by name too.
+add_test(NAME intel-gpu COMMAND fngfx-tests --source-file=*test_histogram_image*,*tests/nn/test_backward*)
+set_tests_properties(intel-gpu PROPERTIES LABELS gpu ENVIRONMENT "force_gl_renderer=Intel;FNGFX_REQUIRE_GPU_KERNELS=1")
+
+# A host with a 3.3 context, as OBS has. Other drivers than Mesa ignore the variable. The tests of layouts ask
+# the driver through functions that the library does not load there.
+add_test(NAME core-3.3 COMMAND fngfx-tests --source-file=*tests/core/* --source-file-exclude=*test_layouts*)
+set_tests_properties(core-3.3 PROPERTIES ENVIRONMENT MESA_GL_VERSION_OVERRIDE=3.3)
+
 # Writes docs/<header> for the tests, from `content`, in which @text@ is docs/<page>.md and @example@ its first C++ block.
 function(fngfx_quote_page page header content)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/${page}.md)
@@ -76,7 +83,22 @@ set_source_files_properties(nn/test_layers_example.cpp onnx/test_manual.cpp visi
                             vision/test_tracking_example.cpp onnx/test_boxes_example.cpp
                             PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/docs)
 
+# Compiles only if every public header can follow Xlib's, and Xlib's can follow them.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/engine/*.h)
+list(FILTER headers EXCLUDE REGEX /detail/)
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"")
+list(JOIN headers "\n" headers)
+file(CONFIGURE OUTPUT xlib/public_headers.h CONTENT "@headers@\n" @ONLY)
+add_library(fngfx_beside_xlib OBJECT xlib/xlib_first.cpp xlib/xlib_last.cpp)
+fngfx_configure_target(fngfx_beside_xlib)
+set_target_properties(fngfx_beside_xlib PROPERTIES UNITY_BUILD OFF)
+target_include_directories(fngfx_beside_xlib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/xlib)
+target_link_libraries(fngfx_beside_xlib PRIVATE fngfx_test_support)
+target_link_libraries(fngfx-tests PRIVATE fngfx_beside_xlib)
+add_test(NAME xlib COMMAND fngfx-tests --source-file=*tests/xlib/*)
+
 add_subdirectory(bench)
+add_subdirectory(budgets)
 add_subdirectory(released)
 
 add_executable(fngfx-follow accuracy/follow.cpp)

@@ -2,6 +2,7 @@
 
 #include "gfx/detail/device.h"
 #include "gfx/detail/gpu.h"
+#include "gfx/detail/requirements.h"
 
 #include <algorithm>
 
@@ -24,10 +25,6 @@ void load_functions(Device& device, Loader loader) {
     device.info.vendor = string(GL_VENDOR);
     device.info.renderer = string(GL_RENDERER);
     device.info.version = string(GL_VERSION);
-    if (device.gl.VERSION_4_3 == 0) {
-        refuse(StatusCode::unsupported, "OpenGL 4.3 is needed, but the context is ", device.info.version, " on ",
-               device.info.renderer);
-    }
 }
 
 int usable_subgroup_size(const Device& device) {
@@ -84,6 +81,7 @@ void find_capabilities(Device& device) {
     Limits& limits = device.info.limits;
     limits = device.desc.baseline ? k_baseline : driver_limits(device);
     limits.software = is_software(device.info.renderer);
+    limits.few_registers = !limits.software && device.info.renderer.find("Intel") != std::string::npos;
     limits.program_binaries = device.integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
 
     const GlTable& gl = device.gl;
@@ -101,6 +99,7 @@ Context create_with(Loader loader, const ContextDesc& desc) {
         auto device = std::make_shared<Device>();
         device->desc = desc;
         load_functions(*device, std::move(loader));
+        require_capable_context(*device);
         find_capabilities(*device);
         device->passing = PassingBuffer(*device);
         device->bindings.restore();

@@ -13,6 +13,9 @@
 #include <memory>
 #include <string>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 namespace detail {
@@ -48,6 +51,7 @@ struct Limits {
     bool program_binaries = false;   ///< The disk cache can work.
     bool reports_resets = false;     ///< The GL context is robust, so a GPU reset gives `device_lost`.
     bool software = false;           ///< The renderer runs on the CPU.
+    bool few_registers = false;      ///< An Intel GPU: an invocation has 128 registers, and fewer in a large group.
 };
 
 struct ContextInfo {
@@ -83,7 +87,8 @@ struct Context {
 };
 
 /// Starts the library on the GL context that is current, and makes the result this thread's current module context.
-/// `get_proc` is the host's loader: `glfwGetProcAddress`, `eglGetProcAddress`... A context below OpenGL 4.3 is refused.
+/// `get_proc` is the host's loader: `glfwGetProcAddress`, `eglGetProcAddress`...
+/// The context has OpenGL 4.3, or 3.3 with the extensions of docs/embedding.md; the refusal names what it lacks.
 Context context_create(GlProc (*get_proc)(const char* name), const ContextDesc& desc = {});
 /// The same for loaders that return `void*`, such as SDL 2's.
 Context context_create(void* (*get_proc)(const char* name), const ContextDesc& desc = {});
@@ -104,3 +109,5 @@ void context_destroy(Context& context);
 void context_abandon(Context& context);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -6,6 +6,9 @@
 #include <string>
 #include <string_view>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// Not an owner: the program lives until `delete_compute_program`, or until its module context is destroyed.
@@ -29,3 +32,5 @@ Status delete_compute_program(unsigned program);
 Status delete_compute_program(ComputeProgram& program);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

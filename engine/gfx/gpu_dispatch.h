@@ -5,6 +5,9 @@
 
 #include <cstdint>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// Runs the program in use on `count` invocations (at most 2^32 - 1), rounded up to whole groups of `local_size`, so
@@ -19,3 +22,5 @@ Status barrier_storage();
 Status barrier_buffer_update();
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

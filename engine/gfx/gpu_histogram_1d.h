@@ -3,6 +3,9 @@
 
 #include "gfx/gpu_histogram.h"
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// Where a sample equal to the top of the range goes.
@@ -37,3 +40,5 @@ HistogramView gpu_histogram_1d_view(const GpuHistogram1D& histogram, float min, 
 void gpu_histogram_1d_destroy(GpuHistogram1D& histogram);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

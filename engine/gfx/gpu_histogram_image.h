@@ -10,6 +10,9 @@
 #include <optional>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 inline constexpr int k_max_histogram_boxes = 16384;
@@ -93,3 +96,5 @@ Result<ImageHistogramResult> gpu_image_histogram_read(GpuImageHistogram& histogr
 void gpu_image_histogram_destroy(GpuImageHistogram& histogram);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

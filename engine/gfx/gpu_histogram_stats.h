@@ -8,6 +8,9 @@
 #include <cstdint>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// Shares are fractions of a histogram's samples, from 0 to 1.
@@ -49,3 +52,5 @@ Result<std::vector<HistogramStats>> gpu_histogram_stats_read(const GpuHistogramS
 void gpu_histogram_stats_destroy(GpuHistogramStats& stats);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -11,6 +11,9 @@
 #include <optional>
 #include <span>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// The longest side of a picture, in pixels.
@@ -140,3 +143,5 @@ GpuImageDesc gpu_image_desc(const GpuImage& image);
 void gpu_image_destroy(GpuImage& image);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -5,6 +5,9 @@
 
 #include <memory>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 namespace detail {
@@ -27,3 +30,5 @@ struct GpuObject {
 };
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -5,6 +5,9 @@
 
 #include <cstddef>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// A borrowed range of a GL buffer, the library's or the host's.
@@ -45,3 +48,5 @@ Status ssbo_bind(const Ssbo& ssbo, unsigned index);
 void ssbo_destroy(Ssbo& ssbo);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

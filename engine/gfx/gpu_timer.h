@@ -14,6 +14,9 @@
 #include <string_view>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 struct GpuTimerDesc {
@@ -51,3 +54,5 @@ Result<FrameTimes> gpu_timer_read(GpuTimer& timer);
 void gpu_timer_destroy(GpuTimer& timer);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

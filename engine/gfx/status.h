@@ -3,6 +3,10 @@
 
 #include <string>
 
+// Xlib defines Status as a macro, so every public header that uses the name puts the macro aside.
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 enum class StatusCode {
@@ -45,3 +49,5 @@ struct Result {
 };
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -1,5 +1,6 @@
 #include "gfx/gpu_compute_program.h"
 #include "gfx/gpu_dispatch.h"
+#include "gfx/gpu_histogram_image.h"
 #include "gfx/gpu_state_scope.h"
 #include "gfx/gpu_timer.h"
 #include "support/hostile_host.h"
@@ -7,6 +8,7 @@
 
 #include <glad/gl.h>
 
+#include <algorithm>
 #include <cstring>
 #include <thread>
 #include <utility>
@@ -27,9 +29,36 @@ GlProc get_proc_with(const char* name) {
     return std::strncmp(name, Name, std::strlen(Name)) == 0 ? reinterpret_cast<GlProc>(Fake) : headless_get_proc(name);
 }
 
-constexpr char k_get_string[] = "glGetString";
+/// What get_proc_of_old_context makes of the real context.
+struct OldContext {
+    const char* version = "";
+    std::vector<std::string> hidden_extensions = {};
+    bool old_glsl = false;
+} g_old_context;
+
 const GLubyte* old_version(GLenum name) {
-    return name == GL_VERSION ? reinterpret_cast<const GLubyte*>("4.1 Metal") : glGetString(name);
+    return name == GL_VERSION ? reinterpret_cast<const GLubyte*>(g_old_context.version) : glGetString(name);
+}
+
+const GLubyte* old_extension(GLenum name, GLuint index) {
+    const GLubyte* real = glGetStringi(name, index);
+    const bool hidden = std::ranges::count(g_old_context.hidden_extensions, reinterpret_cast<const char*>(real)) > 0;
+    return hidden ? reinterpret_cast<const GLubyte*>("GL_hidden") : real;
+}
+
+void compile_nothing(GLuint /*shader*/) {}
+
+GlProc get_proc_of_old_context(const char* name) {
+    const std::string_view function = name;
+    if (function == "glGetString") return reinterpret_cast<GlProc>(old_version);
+    if (function == "glGetStringi") return reinterpret_cast<GlProc>(old_extension);
+    if (function == "glCompileShader" && g_old_context.old_glsl) return reinterpret_cast<GlProc>(compile_nothing);
+    return headless_get_proc(name);
+}
+
+Context start_on(const OldContext& old) {
+    g_old_context = old;
+    return context_create(get_proc_of_old_context);
 }
 
 constexpr char k_reset_status[] = "glGetGraphicsResetStatus";
@@ -60,12 +89,24 @@ TEST_CASE("with no current context every call is refused") {
     }).join();
 }
 
-TEST_CASE("a context below 4.3 is refused with the version found") {
-    const auto get_proc = [](const char* name) {
-        return std::strcmp(name, "glGetStringi") == 0 ? headless_get_proc(name)
-                                                      : get_proc_with<k_get_string, old_version>(name);
-    };
-    CHECK_REFUSED(context_create(+get_proc), unsupported, "4.1 Metal");
+TEST_CASE("a 3.3 context with the extensions that are needed runs kernels") {
+    const test::OwnContext own;
+    const Context context = start_on({"3.3.0"});
+    REQUIRE_OK(context);
+    const GpuImage image = test::make_image<std::uint8_t>({3, 1}, PixelFormat::r8, {0, 255, 255});
+    GpuImage rgb;
+    REQUIRE_OK(gpu_image_convert(image, rgb));
+    GpuImageHistogram histogram = gpu_image_histogram_create({.bins = 2});
+    REQUIRE_OK(gpu_image_histogram_update(histogram, rgb));
+    CHECK(gpu_image_histogram_read(histogram)->histograms.at(0).bins == std::vector<std::uint32_t>{1, 2});
+}
+
+TEST_CASE("a context that cannot run kernels is refused with its version and what it lacks") {
+    CHECK_REFUSED(start_on({"3.2 Old"}), unsupported, "3.2 Old");
+    const OldContext mac{"4.1 Metal", {"GL_ARB_compute_shader", "GL_ARB_get_program_binary", "GL_KHR_debug"}};
+    CHECK_REFUSED(start_on(mac), unsupported, "4.1 Metal");
+    CHECK_REFUSED(start_on(mac), unsupported, "lacks GL_ARB_compute_shader, GL_KHR_debug");
+    CHECK_REFUSED(start_on({.version = "3.3", .old_glsl = true}), unsupported, "lacks GLSL 4.30");
     CHECK_REFUSED(context_create(static_cast<GlProc (*)(const char*)>(nullptr)), invalid_argument, "get_proc is null");
     CHECK_OK(ssbo_create(4)); // The context that was current still is.
 }

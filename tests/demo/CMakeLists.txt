@@ -1,7 +1,5 @@
 # Video, the command and the window. They are apart from the engine's tests, which need no FFmpeg, GLFW or Dear ImGui.
 find_package(X11 REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(ONNX CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp app/*.cpp)
 add_executable(fngfx-demo-tests ${sources} ../onnx/model_text.cpp ../onnx/toy_detectors.cpp
                                  ../onnx/toy_tracker.cpp)

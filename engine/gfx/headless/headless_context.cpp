@@ -70,10 +70,14 @@ std::shared_ptr<EglContext> open_egl(EGLDeviceEXT device, bool debug) {
     if (eglInitialize(egl->display, nullptr, nullptr) != EGL_TRUE || eglBindAPI(EGL_OPENGL_API) != EGL_TRUE) {
         refuse(StatusCode::unsupported, "EGL could not start the device (error ", eglGetError(), ")");
     }
-    for (const EGLint on_reset : {EGL_LOSE_CONTEXT_ON_RESET, EGL_NO_RESET_NOTIFICATION}) {
+    // A device with 3.3 may have the extensions that are needed; context_create decides.
+    for (const auto& [major, on_reset] : {std::pair(4, EGL_LOSE_CONTEXT_ON_RESET),
+                                          {4, EGL_NO_RESET_NOTIFICATION},
+                                          {3, EGL_LOSE_CONTEXT_ON_RESET},
+                                          {3, EGL_NO_RESET_NOTIFICATION}}) {
         // clang-format off
         const EGLint attributes[] = {
-            EGL_CONTEXT_MAJOR_VERSION, 4,
+            EGL_CONTEXT_MAJOR_VERSION, major,
             EGL_CONTEXT_MINOR_VERSION, 3,
             EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
             EGL_CONTEXT_OPENGL_DEBUG, debug ? EGL_TRUE : EGL_FALSE,
@@ -84,7 +88,8 @@ std::shared_ptr<EglContext> open_egl(EGLDeviceEXT device, bool debug) {
         if (egl->context != EGL_NO_CONTEXT) break;
     }
     if (egl->context == EGL_NO_CONTEXT || !egl->make_current()) {
-        refuse(StatusCode::unsupported, "the device has no OpenGL 4.3 core context (EGL error ", eglGetError(), ")");
+        refuse(StatusCode::unsupported, "the device has no core context of OpenGL 3.3 or later (EGL error ",
+               eglGetError(), ")");
     }
     return egl;
 }

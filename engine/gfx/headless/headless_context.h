@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 namespace detail {
@@ -52,3 +55,5 @@ GlProc headless_get_proc(const char* name);
 void headless_destroy(HeadlessContext& headless);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -11,6 +11,9 @@
 #include <optional>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 inline constexpr int k_max_crops = 1024; ///< In one batch; also the most records of boxes to choose them from.
@@ -92,3 +95,5 @@ Result<CropsResult> gpu_crops_read(GpuCrops& crops);
 void gpu_crops_destroy(GpuCrops& crops);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -12,6 +12,9 @@
 #include <string>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 inline constexpr int k_max_detections = 1024;
@@ -80,3 +83,5 @@ const Tensor* gpu_detector_input(const GpuDetector& detector);
 void gpu_detector_destroy(GpuDetector& detector);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -5,6 +5,9 @@
 
 #include <glm/vec4.hpp>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// How the network writes an item's points: one after another, each starting with its x and y.
@@ -53,3 +56,5 @@ Result<PointsResult> gpu_points_read(GpuPoints& points);
 void gpu_points_destroy(GpuPoints& points);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -8,6 +8,9 @@
 #include <string>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 namespace detail {
@@ -46,3 +49,5 @@ struct Graph {
 };
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

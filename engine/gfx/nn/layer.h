@@ -8,6 +8,9 @@
 #include <glm/vec2.hpp>
 #include <span>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 enum class ActivationKind : std::uint8_t {
@@ -147,3 +150,5 @@ const Tensor* layer_tensor(const Layer& layer, LayerTensor which);
 Status tensor_softmax_cross_entropy(const Tensor& logits, const Tensor& targets, Tensor& loss, Tensor& gradient);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -11,6 +11,9 @@
 #include <string>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 inline constexpr int k_max_network_items = 1024;
@@ -103,3 +106,5 @@ Status network_capture(Network& network, std::span<const Tensor> inputs, int ste
 Result<std::vector<double>> network_profile(Network& network, std::span<const Tensor> inputs);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -11,6 +11,9 @@
 #include <span>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// Batch, channels, height and width, each at least 1. A matrix [N, C] is {N, C, 1, 1}.
@@ -93,3 +96,5 @@ struct TensorToImageDesc {
 Status tensor_to_image(const Tensor& tensor, const ImageView& image, const TensorToImageDesc& desc = {});
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

@@ -9,6 +9,9 @@
 #include <string>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// A tensor on the CPU, as ONNX's `.pb` files hold one.
@@ -54,3 +57,5 @@ Result<OnnxTensor> onnx_tensor_load(const std::string& path);
 Status onnx_tensor_save(const std::string& path, const OnnxTensor& tensor);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

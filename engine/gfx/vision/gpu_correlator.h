@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 /// The most samples in a template. The signals together must fit in a storage block.
@@ -69,3 +72,5 @@ Result<std::vector<float>> gpu_correlator_read_scores(const GpuCorrelator& corre
 void gpu_correlator_destroy(GpuCorrelator& correlator);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

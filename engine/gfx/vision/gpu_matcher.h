@@ -12,6 +12,9 @@
 #include <optional>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 inline constexpr int k_max_match_peaks = 1024;
@@ -112,3 +115,5 @@ Result<ScoreMap> gpu_matcher_read_scores(const GpuMatcher& matcher);
 void gpu_matcher_destroy(GpuMatcher& matcher);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")

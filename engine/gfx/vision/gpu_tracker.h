@@ -16,6 +16,9 @@
 #include <span>
 #include <vector>
 
+#pragma push_macro("Status")
+#undef Status
+
 namespace fn::gfx {
 
 namespace detail {
@@ -162,3 +165,5 @@ Result<TrackPictures> gpu_tracker_inspect(GpuTracker& tracker, TrackId id);
 void gpu_tracker_destroy(GpuTracker& tracker);
 
 } // namespace fn::gfx
+
+#pragma pop_macro("Status")
