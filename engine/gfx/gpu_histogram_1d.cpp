@@ -2,6 +2,7 @@
 #include "gfx/gpu_histogram_1d.h"
 
 #include "gfx/detail/histogram.h"
+#include "gfx/detail/histogram_axis.h"
 #include "gfx/detail/readback_ring.h"
 
 #include <algorithm>
@@ -22,7 +23,17 @@ constexpr std::size_t k_max_piece_bytes = std::size_t{1} << 30;
 struct Histogram1DState : State {
     Kernel kernel;
     int bins = 0;
+    Buffer edges;
+    HistogramAxis axis; ///< That of `edges`.
 };
+
+void set_axis(Gpu& gpu, Histogram1DState& state, const HistogramAxis& axis) {
+    if (axis != state.axis) gpu.upload(state.edges, axis_edges(axis).data());
+    state.axis = axis;
+    gpu.bind(k_edges_binding, state.edges);
+    gpu.uniform(0, axis_estimate(axis));
+    gpu.uniform(2, static_cast<int>(axis_needs_search(axis)));
+}
 
 /// The fields are public, so a caller may have moved the buffer away.
 BufferView record_of(Gpu& gpu, const GpuHistogram1D& histogram) {
@@ -45,6 +56,7 @@ GpuHistogram1D gpu_histogram_1d_create(int nbins) {
                                                             {"THREADS", k_buffer_threads},
                                                             {"LOADS", k_loads}});
         state.bins = histogram.nbins = nbins;
+        state.edges = gpu.buffer((nbins + 1) * sizeof(glm::ivec2));
         histogram.bins = make_ssbo(gpu, gpu.buffer(record_bytes(nbins)));
     });
 }
@@ -56,7 +68,7 @@ Status gpu_histogram_1d_clear(const GpuHistogram1D& histogram) {
 Status gpu_histogram_1d_accumulate(const GpuHistogram1D& histogram, const Ssbo& samples, int count, float min,
                                    float max, TopEdge top) {
     return call("gpu_histogram_1d_accumulate", [&](Gpu& gpu) {
-        const auto& state = gpu.state<Histogram1DState>(histogram);
+        auto& state = gpu.state<Histogram1DState>(histogram);
         const BufferView record = record_of(gpu, histogram);
         require_histogram_range(min, max);
         require(count >= 0, "the count is ", count, "; it cannot be negative");
@@ -68,7 +80,7 @@ Status gpu_histogram_1d_accumulate(const GpuHistogram1D& histogram, const Ssbo& 
 
         gpu.use(state.kernel);
         gpu.bind(0, record);
-        set_axis(gpu, 0, 1, {.bins = state.bins, .low = min, .high = max, .closed = top == TopEdge::closed});
+        set_axis(gpu, state, {.bins = state.bins, .low = min, .high = max, .closed = top == TopEdge::closed});
         const std::size_t piece_bytes =
             std::min(k_max_piece_bytes, gpu.limits().storage_block_bytes) / k_max_alignment * k_max_alignment;
         // A group should count enough samples to pay for clearing its counters and adding them up.
@@ -78,7 +90,7 @@ Status gpu_histogram_1d_accumulate(const GpuHistogram1D& histogram, const Ssbo& 
             const std::size_t piece_samples = piece.bytes / sizeof(float);
             gpu.bind(1, piece);
             gpu.bind(2, piece);
-            gpu.uniform(2, static_cast<unsigned>(piece_samples));
+            gpu.uniform(1, static_cast<unsigned>(piece_samples));
             gpu.dispatch(std::min<std::int64_t>(k_max_buffer_groups, ceil_div(piece_samples, group_samples)));
         }
         gpu.publish();

@@ -3,12 +3,14 @@
 
 #include "gfx/detail/boxes.h"
 #include "gfx/detail/histogram.h"
+#include "gfx/detail/histogram_axis.h"
 #include "gfx/detail/inputs.h"
 #include "gfx/detail/result_stream.h"
 
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <iterator>
 
 namespace fn::gfx {
 
@@ -16,13 +18,14 @@ using namespace detail;
 
 namespace {
 
-constexpr glm::ivec2 k_image_threads{32, 32};
 /// One for each multiprocessor of the largest GPUs. Each one more must add its counts to the total.
 constexpr int k_groups = 132;
 /// On a CPU, starting a group costs as much as counting thousands of pixels.
 constexpr int k_software_groups = 8;
 /// Bounds the loops of one invocation when many boxes share the groups.
-constexpr int k_max_group_pixels = 1 << 21;
+constexpr int k_max_invocation_pixels = 2048;
+/// The most steps of a search among the edges.
+constexpr int k_max_search_steps = 17;
 
 /// What an update's arguments change in the kernel.
 struct Variant {
@@ -34,15 +37,19 @@ struct Variant {
     bool operator==(const Variant&) const = default;
 };
 
+/// One for each channel, then that of the rows. None when counting by level.
+using Axes = std::vector<HistogramAxis>;
+
 struct ImageHistogramState : State {
     ImageHistogramDesc desc;
     int channels = 0;
     int bins = 0; ///< Of one record: columns times rows.
-    Buffer records, sums, finished_groups;
+    Buffer records, sums, finished_groups, edges;
     ResultStream results;
     int filled_boxes = 0; ///< Records past those of this many boxes are zero.
     Variant variant;
     Kernel kernel;
+    Axes axes; ///< Those in `edges`.
 };
 
 bool has_levels(Channel channel) {
@@ -51,6 +58,11 @@ bool has_levels(Channel channel) {
 
 bool counts_by_level(const ImageHistogramDesc& desc, const Variant& variant) {
     return variant.levels == 255 && !desc.rows && std::all_of(desc.channels.begin(), desc.channels.end(), has_levels);
+}
+
+/// Counting by level needs a multiple of 256. Intel's invocations keep their pixels in registers only in a small group.
+glm::ivec2 group_threads(const Gpu& gpu) {
+    return {32, gpu.limits().few_registers ? 8 : 32};
 }
 
 /// The pixels of one invocation. Counting by level is short enough to unroll over many.
@@ -72,15 +84,35 @@ double in_levels(float bound, int levels) {
 }
 
 HistogramAxis channel_axis(Channel channel, int bins, float min, float max, int levels) {
-    if (levels == 0 || !has_levels(channel)) {
-        return {
-            .bins = bins, .low = min, .high = max, .ratios = channel == Channel::hue || channel == Channel::saturation};
+    if (channel == Channel::hue || channel == Channel::saturation) {
+        return {.bins = bins,
+                .low = min,
+                .high = max,
+                .values = levels > 0 ? AxisValues::integer_ratios : AxisValues::float_ratios,
+                .max_denominator = channel == Channel::hue ? 6 * levels : levels};
     }
+    if (levels == 0 || !has_levels(channel)) return {.bins = bins, .low = min, .high = max};
     const double low = in_levels(min, levels);
     return {.bins = bins, .low = low, .high = std::max(in_levels(max, levels), low + std::abs(low) * DBL_EPSILON)};
 }
 
-Kernel compile(Gpu& gpu, const ImageHistogramState& state, const Variant& variant) {
+Axes axes_of(const ImageHistogramDesc& desc, const Variant& variant) {
+    Axes axes;
+    if (counts_by_level(desc, variant)) return axes;
+    for (const Channel channel : desc.channels) {
+        axes.push_back(channel_axis(channel, desc.bins, desc.min, desc.max, variant.levels));
+    }
+    if (const auto& rows = desc.rows) {
+        axes.push_back(channel_axis(rows->channel, rows->bins, rows->min, rows->max, variant.levels));
+    }
+    return axes;
+}
+
+bool needs_search(const Axes& axes) {
+    return std::any_of(axes.begin(), axes.end(), axis_needs_search);
+}
+
+Kernel compile(Gpu& gpu, const ImageHistogramState& state, const Variant& variant, const Axes& axes) {
     const ImageHistogramDesc& desc = state.desc;
     const bool by_level = counts_by_level(desc, variant);
     const int slots = state.channels * (by_level ? 256 : record_words(state.bins));
@@ -97,31 +129,43 @@ Kernel compile(Gpu& gpu, const ImageHistogramState& state, const Variant& varian
                                                {"MASK", variant.mask},
                                                {"BOXES", variant.boxes},
                                                {"BY_LEVEL", by_level},
+                                               {"SEARCH", needs_search(axes)},
                                                {"SLOTS", slots},
                                                {"SLOTS_FIT", slots_fit(gpu, slots)},
-                                               {"THREADS_X", k_image_threads.x},
-                                               {"THREADS_Y", k_image_threads.y},
+                                               {"THREADS_X", group_threads(gpu).x},
+                                               {"THREADS_Y", group_threads(gpu).y},
                                                {"SPAN_X", span.x},
                                                {"SPAN_Y", span.y}});
+}
+
+void upload_edges(Gpu& gpu, const ImageHistogramState& state, const Axes& axes) {
+    const ImageHistogramDesc& desc = state.desc;
+    std::vector<glm::ivec2> edges;
+    for (const HistogramAxis& axis : axes) std::ranges::copy(axis_edges(axis), std::back_inserter(edges));
+    if (axes.empty()) {
+        const HistogramAxis axis = channel_axis(Channel::luma, desc.bins, desc.min, desc.max, 255);
+        for (int level = 0; level <= 255; ++level) edges.emplace_back(axis_word(axis, level), 0);
+    }
+    gpu.upload(state.edges.part(0, edges.size() * sizeof(glm::ivec2)), edges.data());
 }
 
 void choose_kernel(Gpu& gpu, ImageHistogramState& state, Picture picture, bool mask, bool boxes) {
     picture.flipped = false; // The kernel takes this flag from its uniform.
     const Variant variant{.levels = picture.levels(), .format_flags = picture.info().z, .mask = mask, .boxes = boxes};
     if (state.kernel.program != 0 && variant == state.variant) return;
-    state.kernel = compile(gpu, state, variant);
+    Axes axes = axes_of(state.desc, variant);
+    const Kernel kernel = compile(gpu, state, variant, axes);
+    if (state.kernel.program == 0 || axes != state.axes) upload_edges(gpu, state, axes);
+    state.kernel = kernel;
+    state.axes = std::move(axes);
     state.variant = variant;
 }
 
 void set_axes(Gpu& gpu, const ImageHistogramState& state) {
-    const ImageHistogramDesc& desc = state.desc;
-    const int levels = state.variant.levels;
-    const int axes = counts_by_level(desc, state.variant) ? 1 : state.channels;
-    for (int i = 0; i < axes; ++i) {
-        set_axis(gpu, 2 + i, 6 + i, channel_axis(desc.channels[i], desc.bins, desc.min, desc.max, levels));
-    }
-    if (const auto& rows = desc.rows) {
-        set_axis(gpu, 10, 11, channel_axis(rows->channel, rows->bins, rows->min, rows->max, levels));
+    gpu.bind(k_edges_binding, state.edges);
+    if (needs_search(state.axes)) return;
+    for (int i = 0; i < std::ssize(state.axes); ++i) {
+        gpu.uniform(i < state.channels ? 2 + i : 10, axis_estimate(state.axes[i]));
     }
 }
 
@@ -138,9 +182,10 @@ glm::ivec4 clipped_bounds(const std::optional<Rect>& rect, glm::ivec2 size) {
 }
 
 int groups_for_each_box(const Gpu& gpu, const ImageHistogramState& state, glm::ivec4 bounds, int boxes) {
-    const glm::ivec2 tile = k_image_threads * invocation_span(state.desc, state.variant);
+    const glm::ivec2 span = invocation_span(state.desc, state.variant), tile = group_threads(gpu) * span;
     const int tiles = ceil_div(bounds.z - bounds.x, tile.x) * ceil_div(bounds.w - bounds.y, tile.y);
-    const int fewest = ceil_div(tiles, k_max_group_pixels / (tile.x * tile.y));
+    const int steps = needs_search(state.axes) ? k_max_search_steps : 1;
+    const int fewest = ceil_div(tiles, k_max_invocation_pixels / steps / (span.x * span.y));
     const int groups = gpu.limits().software ? k_software_groups : k_groups;
     return std::max({std::min(groups / std::max(boxes, 1), tiles), fewest, 1});
 }
@@ -200,6 +245,8 @@ GpuImageHistogram gpu_image_histogram_create(const ImageHistogramDesc& desc) {
         state.results = ResultStream(gpu, bytes, desc.frames_in_flight);
         state.records = gpu.buffer(bytes);
         state.sums = gpu.buffer(bytes);
+        const int edges = state.channels * (desc.bins + 1) + (desc.rows ? desc.rows->bins + 1 : 0);
+        state.edges = gpu.buffer(std::max(edges, 256) * sizeof(glm::ivec2));
         state.finished_groups = gpu.buffer(desc.max_boxes * sizeof(std::uint32_t));
     });
 }

@@ -5,6 +5,10 @@
 #include "gfx/detail/inputs.h"
 #include "gfx/detail/readback_ring.h"
 
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
 namespace fn::gfx {
 
 using namespace detail;
@@ -33,6 +37,34 @@ std::size_t stats_bytes(int bins) {
 
 void require_share(float share, std::string_view what) {
     require(share >= 0 && share <= 1, what, " is ", share, "; it must be from 0 to 1");
+}
+
+/// In units of 2^-63, rounded up.
+std::uint64_t fixed_share(float share) {
+    return static_cast<std::uint64_t>(std::ceil(std::ldexp(double{share}, 63)));
+}
+
+void set_shares(Gpu& gpu, const HistogramStatsDesc& desc) {
+    const auto set_pair = [&](int location, std::uint64_t first, std::uint64_t second) {
+        gpu.uniform(location, glm::uvec4(first, first >> 32, second, second >> 32));
+    };
+    set_pair(3, fixed_share(desc.percentiles[0]), fixed_share(desc.percentiles[1]));
+    set_pair(4, fixed_share(desc.percentiles[2]), fixed_share(desc.percentiles[3]));
+    set_pair(5, fixed_share(desc.trim_low), fixed_share(1) - fixed_share(desc.trim_high));
+}
+
+/// As wide.glsl has it.
+glm::vec2 wide_float(double value) {
+    const auto rounded = static_cast<float>(value);
+    return {rounded, value - rounded};
+}
+
+/// In units of a power of two near its larger end, so that wide floats neither overflow nor lose their low halves.
+void set_range(Gpu& gpu, const HistogramView& view) {
+    const double unit = std::ldexp(1.0, std::ilogb(std::max({std::abs(view.min), std::abs(view.max), FLT_MIN})));
+    const double width = (double{view.max} - view.min) / view.bins;
+    gpu.uniform(1, glm::vec4(wide_float(view.min / unit), wide_float(width / unit)));
+    gpu.uniform(2, static_cast<float>(unit));
 }
 
 } // namespace
@@ -72,8 +104,8 @@ Status gpu_histogram_stats_update(GpuHistogramStats& stats, const HistogramView&
         gpu.bind(0, counts.block);
         gpu.bind(1, state.records);
         gpu.uniform(0, glm::uvec4(state.bins, state.histograms, counts.first, desc.include_outliers));
-        gpu.uniform(1, glm::vec4(histograms.min, histograms.max, desc.trim_low, desc.trim_high));
-        gpu.uniform(2, glm::vec4(desc.percentiles[0], desc.percentiles[1], desc.percentiles[2], desc.percentiles[3]));
+        set_range(gpu, histograms);
+        set_shares(gpu, desc);
         gpu.dispatch_linear(state.histograms);
         gpu.publish();
         state.updated = true;

@@ -16,8 +16,8 @@ layout(std430, binding = 2) readonly buffer Samples {
 }; // The same range as Quads.
 
 layout(location = 0) uniform vec4 u_axis_estimate;
-layout(location = 1) uniform uvec4 u_axis_range;
-layout(location = 2) uniform uint u_samples;
+layout(location = 1) uniform uint u_samples;
+layout(location = 2) uniform bool u_search;
 
 void add_to_total(uint slot, uint count) {
     uint before = atomicAdd(b_record[slot], count);
@@ -28,8 +28,8 @@ void add_to_total(uint slot, uint count) {
 
 void main() {
     const uint run_quads = uint(THREADS * LOADS);
-    Axis axis = make_axis(uint(BINS), u_axis_estimate, u_axis_range);
-    uint whole_runs = u_samples / (4u * run_quads);
+    Axis axis = make_axis(uint(BINS), k_floats, 0u, u_axis_estimate);
+    uint whole_runs = u_search ? 0u : u_samples / (4u * run_quads);
 
     counting_begin();
     for (uint run = gl_WorkGroupID.x; run < whole_runs; run += gl_NumWorkGroups.x) {
@@ -41,6 +41,8 @@ void main() {
         }
     }
     uint rest = whole_runs * 4u * run_quads + gl_GlobalInvocationID.x;
-    for (uint i = rest; i < u_samples; i += gl_NumWorkGroups.x * uint(THREADS)) count(bin_of(axis, b_samples[i], 1.0));
+    for (uint i = rest; i < u_samples; i += gl_NumWorkGroups.x * uint(THREADS)) {
+        count(u_search ? search_bin(axis, b_samples[i], 1.0) : bin_of(axis, b_samples[i], 1.0));
+    }
     counting_end();
 }

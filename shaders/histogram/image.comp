@@ -5,8 +5,9 @@
 // The groups add into a scratch buffer. The last of a box to finish moves the sums to the result and leaves zeros
 // behind, so that no clear has to be dispatched and waited for.
 //
-// With BY_LEVEL the slots are the 256 levels of each channel, which go to their bins only when a group is done.
-// Otherwise they are the words of the box's records. ROWS is 0 for 1-D histograms.
+// With BY_LEVEL the slots are the 256 levels of each channel, which go to their bins only when a group is done, and
+// b_edges holds the word of each level. Otherwise they are the words of the box's records. ROWS is 0 for 1-D
+// histograms.
 #include "histogram/axis.glsl"
 #include "histogram/pixel.glsl"
 #define FINISHED_BINDING 2
@@ -24,10 +25,8 @@ layout(binding = 0) uniform sampler2D u_image;
 layout(location = 0) uniform ivec4 u_image_info;
 layout(location = 1) uniform ivec4 u_bounds; // Left, top, right, bottom; inside the picture.
 layout(location = 2) uniform vec4 u_axis_estimate[CHANNELS];
-layout(location = 6) uniform uvec4 u_axis_range[CHANNELS];
 #if ROWS > 0
 layout(location = 10) uniform vec4 u_rows_estimate;
-layout(location = 11) uniform uvec4 u_rows_range;
 #endif
 #if MASK
 layout(binding = 1) uniform sampler2D u_mask;
@@ -44,26 +43,37 @@ const uint k_bins = uint(BINS * (ROWS > 0 ? ROWS : 1));
 const uint k_record = k_bins + k_record_tail;
 const uint k_box_words = uint(CHANNELS) * k_record;
 
-Axis channel_axis(uint channel) {
-    return make_axis(uint(BINS), u_axis_estimate[channel], u_axis_range[channel]);
-}
+// The word of the level in this invocation's slots, which lie a multiple of 256 apart. Read early, to hide the wait.
+uint g_level_word;
 
 void add_to_total(uint slot, uint count) {
 #if BY_LEVEL
-    slot = slot / 256u * k_record + bin_of(channel_axis(0u), float(slot % 256u), 1.0);
+    slot = slot / 256u * k_record + g_level_word;
 #endif
     atomicAdd(b_sums[gl_WorkGroupID.y * k_box_words + slot], count);
 }
 
 #include "histogram/count.glsl"
 
+// `index` is the place of the axis among those in b_edges.
+uint bin_of_pixel(int index, int channel, uint bins, vec4 estimate, vec3 colour) {
+    int values = channel != k_hue && channel != k_saturation ? k_floats
+                 : LEVELS > 0                                ? k_integer_ratios
+                                                             : k_float_ratios;
+    vec2 value = channel_value(channel, colour);
+    Axis axis = make_axis(bins, values, uint(index * (BINS + 1)), estimate);
+#if SEARCH
+    return search_bin(axis, value.x, value.y);
+#else
+    return bin_of(axis, value.x, value.y);
+#endif
+}
+
 // The word of a record that counts this pixel.
 uint record_word(int channel, vec3 colour) {
-    vec2 value = channel_value(k_channels[channel], colour);
-    uint column = bin_of(channel_axis(uint(channel)), value.x, value.y);
+    uint column = bin_of_pixel(channel, k_channels[channel], uint(BINS), u_axis_estimate[channel], colour);
 #if ROWS > 0
-    value = channel_value(ROW_CHANNEL, colour);
-    uint row = bin_of(make_axis(uint(ROWS), u_rows_estimate, u_rows_range), value.x, value.y);
+    uint row = bin_of_pixel(CHANNELS, ROW_CHANNEL, uint(ROWS), u_rows_estimate, colour);
     ivec2 outlier = ivec2(column, row) - ivec2(BINS, ROWS);
     if (any(equal(outlier, ivec2(k_nan)))) return k_bins + k_nan;
     if (any(equal(outlier, ivec2(k_below)))) return k_bins + k_below;
@@ -129,6 +139,9 @@ void move_sums(uint box) {
 
 void main() {
     const ivec2 tile_size = ivec2(THREADS_X * SPAN_X, THREADS_Y * SPAN_Y);
+#if BY_LEVEL
+    g_level_word = uint(b_edges[gl_LocalInvocationIndex % 256u].x);
+#endif
     ivec4 bounds = box_bounds();
     ivec2 tiles = (max(bounds.zw - bounds.xy, 0) + tile_size - 1) / tile_size;
 

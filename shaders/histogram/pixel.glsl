@@ -34,7 +34,7 @@ float stops(float luminance) {
     if (luminance <= 0.0) return uintBitsToFloat(0xff800000u);
     int exponent;
     float mantissa = 2.0 * frexp(luminance, exponent);
-    return float(exponent - 1) + max(log2(mantissa), 0.0);
+    return float(exponent - 1) + (mantissa > 1.0 ? max(log2(mantissa), 0.0) : 0.0);
 }
 
 vec2 hue_ratio(vec3 c) {
@@ -57,6 +57,8 @@ vec2 channel_value(int channel, vec3 colour) {
 #else
     vec4 value = vec4(colour, weighted_mean(colour, vec3(0.299, 0.587, 0.114)));
     if (channel > k_luma && !is_finite(value.a)) return vec2(uintBitsToFloat(0x7fc00000u), 1.0);
+    // GLSL leaves a quotient open when the divisor is near the largest float.
+    if (channel > k_luma && largest(abs(colour)) > 1e36) value *= 1.0 / 1024.0;
 #endif
     if (channel == k_hue) return hue_ratio(value.rgb);
     if (channel == k_saturation) return saturation_ratio(value.rgb);

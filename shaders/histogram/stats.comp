@@ -1,6 +1,11 @@
 // Cumulative sums, percentiles and means of histograms.
-// A group owns one histogram, and an invocation a run of its bins. Ranks are doubles, as counts pass 2^24.
-#include "histogram/axis.glsl"
+// A group owns one histogram, and an invocation a run of its bins.
+//
+// Counts pass 2^24, so floats will not do. A rank among the samples is a 64-bit integer in units of 2^-32 samples, the
+// moments are exact integers, and what is divided is a wide float. Positions are in bins.
+#include "histogram/record.glsl"
+#include "uint64.glsl"
+#include "wide.glsl"
 
 layout(local_size_x = 256) in;
 
@@ -12,13 +17,19 @@ layout(std430, binding = 1) writeonly buffer Stats {
 };
 
 layout(location = 0) uniform uvec4 u_shape; // Bins, histograms, the first word, whether outliers count.
-layout(location = 1) uniform vec4 u_range_and_trim;
-layout(location = 2) uniform vec4 u_shares;
+layout(location = 1) uniform vec4 u_range;  // Its bottom and a bin's width, both wide and in units of u_unit.
+layout(location = 2) uniform float u_unit;
+// 64 bits each, in units of 2^-63: of the four percentiles, then where the trimmed mean starts and ends.
+layout(location = 3) uniform uvec4 u_shares[3];
 
-// Sums of position, of squared position and of the position of the untrimmed samples. Positions are in bins.
-#define Partial dvec3
+struct Partial {
+    uvec2 bins, squared_bins; // Summed over the samples.
+    vec2 kept_positions;      // Summed over the ranks that the trim keeps.
+};
+
 Partial combine(Partial a, Partial b) {
-    return a + b;
+    return Partial(u64_add(a.bins, b.bins), u64_add(a.squared_bins, b.squared_bins),
+                   wide_add(a.kept_positions, b.kept_positions));
 }
 #include "reduce.glsl"
 
@@ -56,37 +67,76 @@ uvec2 scan_runs(uint mine) {
     return uvec2(before, total);
 }
 
-double bin_width() {
-    return (double(u_range_and_trim.y) - double(u_range_and_trim.x)) / double(u_shape.x);
+// Rounded up, so that a rank just past the end of a bin is never taken for its end.
+uvec2 rank_of(uint share_index, uint total) {
+    uvec4 pair = u_shares[share_index / 2u];
+    uvec2 share = share_index % 2u == 0u ? pair.xy : pair.zw;
+    uvec2 low = u64_add(u64_multiply(share.x, total), uvec2(0x7fffffffu, 0u));
+    uvec2 high = u64_add(u64_multiply(share.y, total), uvec2(low.y, 0u));
+    return uvec2(high.x << 1 | low.x >> 31, high.y << 1 | high.x >> 31);
 }
 
-uint value_bits(double position) {
-    return floatBitsToUint(float(double(u_range_and_trim.x) + position * bin_width()));
+uint value_bits(vec2 position) {
+    return floatBitsToUint(wide_add(u_range.xy, wide_multiply(position, u_range.zw)).x * u_unit);
 }
 
-// Writes the percentiles that fall in a bin which has samples, and gives the bin's part of the sums.
-Partial visit_bin(uint stats, double bin, double before, double samples, double total) {
+// A bin that has samples, and the ranks at which they start and end.
+struct Bin {
+    uint index;
+    uvec2 start, end;
+};
+
+vec2 position_of(Bin bin, uvec2 rank) {
+    vec2 across = wide_divide(wide(u64_subtract(rank, bin.start)), wide(bin.end.y - bin.start.y) * 4294967296.0);
+    return wide_add(vec2(bin.index, 0.0), across);
+}
+
+shared Bin s_percentile_bins[4];
+
+// Notes the percentiles that fall in the bin, and gives its part of the sums.
+Partial visit_bin(Bin bin, uint total) {
     for (uint i = 0u; i < 4u; ++i) {
-        double rank = double(u_shares[i]) * total - before;
-        bool here = (rank > 0.0lf || before == 0.0lf) && rank <= samples;
-        if (here) b_stats[stats + 4u + i] = value_bits(bin + rank / samples);
+        uvec2 rank = rank_of(i, total);
+        if ((u64_less(bin.start, rank) || bin.start.y == 0u) && !u64_less(bin.end, rank)) s_percentile_bins[i] = bin;
     }
-    dvec2 kept = clamp(dvec2(u_range_and_trim.z, 1.0lf - u_range_and_trim.w) * total - before, 0.0lf, samples);
-    double centre = bin + 0.5lf;
-    return Partial(samples * centre, samples * centre * centre,
-                   (kept.y - kept.x) * (bin + 0.5lf * (kept.x + kept.y) / samples));
+    uvec2 from = u64_clamp(rank_of(4u, total), bin.start, bin.end);
+    uvec2 kept = u64_subtract(u64_clamp(rank_of(5u, total), bin.start, bin.end), from);
+    uvec2 middle = u64_add(from, uvec2(kept.y << 31 | kept.x >> 1, kept.y >> 1));
+    uint samples = bin.end.y - bin.start.y;
+    return Partial(u64_multiply(samples, bin.index), u64_multiply(samples, bin.index * bin.index),
+                   wide_multiply(wide(kept), position_of(bin, middle)));
 }
 
-void write_head(uint stats, uint total, Partial sums) {
-    b_stats[stats] = total;
-    if (total == 0u) {
-        for (uint i = 1u; i < k_stats_head; ++i) b_stats[stats + i] = i == 3u ? 0u : value_bits(0.5lf * u_shape.x);
-        return;
+// In bins. The moments are moved to the bin nearest the mean while they are integers, so that little cancels.
+vec2 deviation(Partial sums, uint total) {
+    uint pivot = uint(wide(sums.bins).x / float(total) + 0.5);
+    uvec2 at_pivot = u64_multiply(total, pivot);
+    uvec2 first = u64_subtract(sums.bins, at_pivot);
+    uvec2 second = u64_subtract(sums.squared_bins, u64_multiply(u64_add(sums.bins, first), pivot));
+    vec2 offset = wide(int(first.y) < 0 ? u64_subtract(at_pivot, sums.bins) : first);
+    vec2 energy = wide_add(wide(second), -wide_multiply(offset, wide_divide(offset, wide(total))));
+    return wide_sqrt(wide_divide(energy, wide(total)));
+}
+
+// One of the words before the cumulative sums. Those that are positions take the same steps, so they run side by side.
+uint head_word(uint word, Partial sums, uint total) {
+    if (word == 0u) return total;
+    if (word == 3u)
+        return total == 0u ? 0u : floatBitsToUint(wide_multiply(deviation(sums, total), u_range.zw).x * u_unit);
+    if (total == 0u) return value_bits(vec2(0.5 * float(u_shape.x), 0.0));
+
+    // The position is `start + numerator / denominator`.
+    float start = word == 1u ? 0.5 : 0.0;
+    uvec2 numerator = sums.bins;
+    uvec2 denominator = word == 1u ? uvec2(total, 0u) : u64_subtract(rank_of(5u, total), rank_of(4u, total));
+    if (word >= 4u) {
+        Bin bin = s_percentile_bins[word - 4u];
+        start = float(bin.index);
+        numerator = u64_subtract(rank_of(word - 4u, total), bin.start);
+        denominator = u64_subtract(bin.end, bin.start);
     }
-    dvec3 means = sums / double(total);
-    b_stats[stats + 1u] = value_bits(means.x);
-    b_stats[stats + 2u] = value_bits(means.z / (1.0lf - u_range_and_trim.z - u_range_and_trim.w));
-    b_stats[stats + 3u] = floatBitsToUint(float(sqrt(max(means.y - means.x * means.x, 0.0lf)) * bin_width()));
+    vec2 quotient = wide_divide(word == 2u ? sums.kept_positions : wide(numerator), wide(denominator));
+    return value_bits(wide_add(vec2(start, 0.0), quotient));
 }
 
 void main() {
@@ -103,15 +153,15 @@ void main() {
     for (uint bin = first; bin < end; ++bin) mine = add_saturated(mine, samples_in(record, bin));
     uvec2 scan = scan_runs(mine);
 
-    Partial sums = Partial(0.0);
+    Partial sums = Partial(uvec2(0u), uvec2(0u), vec2(0.0));
     uint before = scan.x;
     for (uint bin = first; bin < end; ++bin) {
         uint after = add_saturated(before, samples_in(record, bin));
-        if (after > before)
-            sums += visit_bin(stats, double(bin), double(before), double(after - before), double(scan.y));
+        if (after > before) sums = combine(sums, visit_bin(Bin(bin, uvec2(0u, before), uvec2(0u, after)), scan.y));
         b_stats[stats + k_stats_head + bin] = after;
         before = after;
     }
     sums = group_reduce(sums);
-    if (gl_LocalInvocationIndex == 0u) write_head(stats, scan.y, sums);
+    uint word = gl_LocalInvocationIndex;
+    if (word < k_stats_head) b_stats[stats + word] = head_word(word, sums, scan.y);
 }

@@ -34,8 +34,8 @@ layout(std430, binding = 4) writeonly buffer Peaks {
     Peak b_peaks[];
 };
 layout(std430, binding = 6) readonly buffer Means {
-    double b_means[];
-};
+    vec2 b_means[];
+}; // Wide floats.
 
 layout(location = 0) uniform int u_first_group;
 layout(location = 1) uniform ivec4 u_layout; // Groups for each signal; log2 of the columns; samples; taps.
@@ -163,7 +163,8 @@ float score_at(int first_offset, int i) {
 
     float count = float(TAPS), tap_energy = energy(tap_sums, count), window_energy = energy(sums, count);
     if (u_whole_mean) {
-        float level = float(double(pivot) - b_means[g_signal]) + sums.x / count;
+        precise float from_mean = (pivot - b_means[g_signal].x) - b_means[g_signal].y;
+        float level = from_mean + sums.x / count;
         window_energy += count * level * level;
     }
     if (tap_energy <= count * k_least_variance) return 0.0;

@@ -49,10 +49,12 @@ TEST_CASE("float histograms are exact for any count, number of bins and range") 
 
 TEST_CASE("the floats on either side of every edge fall in the bins that doubles give") {
     const std::pair<float, float> ranges[] = {
-        {0, 1}, {-1, 1}, {0.1f, 0.7f}, {1e6f, 1e6f + 3}, {-3e-30f, 0}, {-FLT_MAX, FLT_MAX}, {1e-3f, 7e20f}};
+        {0, 1},         {-1, 1}, {0.1f, 0.7f},         {1e6f, 1e6f + 3},  {-3e-30f, 0},      {-FLT_MAX, FLT_MAX},
+        {1e-3f, 7e20f}, {-1, 0}, {1, 1 + FLT_EPSILON}, {-1e-37f, 2e-37f}, {-FLT_MAX, -1e38f}};
     for (const int bins : {7, 256, 65536}) {
         for (const auto& [min, max] : ranges) {
-            std::vector<float> samples{-1e-10f, 1e-10f};
+            std::vector<float> samples{-1e-10f,  1e-10f,  -1e-16f,   -1e-17f, -0.0f,
+                                       -FLT_MAX, FLT_MAX, -INFINITY, INFINITY};
             for (int edge = 0; edge <= bins; edge += 1 + bins / 1000) {
                 const auto at = static_cast<float>(min + (double{max} - min) * edge / bins);
                 for (const float x : {std::nextafter(at, -INFINITY), at, std::nextafter(at, INFINITY)}) {
@@ -99,6 +101,20 @@ TEST_CASE("counts add up across calls until cleared, and only the first count sa
     gpu_histogram_1d_destroy(histogram);
     CHECK(histogram.nbins == 0);
     CHECK(histogram.bins.id == 0);
+}
+
+TEST_CASE("each call may have its own range, with no wait and no allocation") {
+    const GpuHistogram1D histogram = gpu_histogram_1d_create(3);
+    const Ssbo samples = test::make_ssbo<float>({0, 1, 2, 3});
+    const ContextStats before = test::stats();
+    for (int round = 0; round < 20; ++round) {
+        REQUIRE_OK(gpu_histogram_1d_accumulate(histogram, samples, 4, 0, 3));
+        REQUIRE_OK(gpu_histogram_1d_accumulate(histogram, samples, 4, 0, 3, TopEdge::closed));
+        REQUIRE_OK(gpu_histogram_1d_accumulate(histogram, samples, 4, 1, 7));
+    }
+    CHECK(test::stats().waits == before.waits);
+    CHECK(test::stats().allocations == before.allocations);
+    CHECK(read_counts(histogram) == Words{80, 60, 60, 20, 20, 0});
 }
 
 TEST_CASE("more equal samples than a float can count, or a storage block can hold, are counted exactly") {

@@ -215,6 +215,48 @@ TEST_CASE("2-D histograms are exact, hue by saturation too") {
     }
 }
 
+TEST_CASE("hue and saturation of integer pixels are exact over any range, however narrow its bins") {
+    test::Random random(7);
+    for (const PixelFormat format : {PixelFormat::rgba8, PixelFormat::rgba16}) {
+        TestPicture picture = TestPicture::noise({200, 131}, format, random);
+        picture.paste(TestPicture::noise({200, 30}, PixelFormat::rgba8, random), {0, 0}); // Small ratios hit edges.
+        const GpuImage image = picture.upload();
+        for (const int bins : {360, 65536}) {
+            const std::pair<float, float> ranges[] = {
+                {0, 1}, {-1, 0}, {0.5f, 0.5001f}, {random.uniform(-0.2f, 0.4f), random.uniform(0.5f, 1.2f)}};
+            for (const auto& [min, max] : ranges) {
+                INFO("format ", static_cast<int>(format), ", ", bins, " bins, ", min, " to ", max);
+                const ImageHistogramDesc desc{{Channel::hue, Channel::saturation, Channel::green}, bins, min, max};
+                CHECK(count_on_gpu(image, desc) == count_on_cpu(picture, desc));
+            }
+        }
+    }
+}
+
+TEST_CASE("a float pixel whose hue or saturation is exactly on an edge is in the bin above, at any brightness") {
+    TestPicture picture({200, 4}, PixelFormat::rgba32f);
+    for (int x = 0; x < picture.size.x; ++x) {
+        const float value = std::ldexp(x + 1.0f, x == 199 ? 120 : x % 40 - 20);
+        picture.at(x, 0) = {value, 0, 0};
+        picture.at(x, 1) = {0, value, 0};
+        picture.at(x, 2) = {value / 2, value / 2, value};
+        picture.at(x, 3) = {value, value, value};
+    }
+    const ImageHistogramDesc desc{.channels = {Channel::hue, Channel::saturation}, .bins = 30};
+    CHECK(count_on_gpu(picture.upload(), desc) == count_on_cpu(picture, desc));
+}
+
+TEST_CASE("one histogram counts pictures of different depths in turn") {
+    test::Random random(8);
+    const ImageHistogramDesc desc{.channels = {Channel::red}, .bins = 51, .min = 0.25f};
+    GpuImageHistogram histogram = gpu_image_histogram_create(desc);
+    for (const PixelFormat format : {PixelFormat::r8, PixelFormat::r16, PixelFormat::r32f, PixelFormat::r8}) {
+        const TestPicture picture = TestPicture::noise({90, 70}, format, random);
+        REQUIRE_OK(gpu_image_histogram_update(histogram, picture.upload()));
+        CHECK(counts_of(gpu_image_histogram_read(histogram)) == count_on_cpu(picture, desc));
+    }
+}
+
 TEST_CASE("a rectangle and a mask select the same pixels whatever the origin") {
     const test::HostileHost host;
     test::Random random(5);

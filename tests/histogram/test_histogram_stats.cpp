@@ -9,6 +9,8 @@
 
 #include <glad/gl.h>
 
+#include <cfloat>
+
 using namespace fn::gfx;
 
 namespace {
@@ -63,6 +65,24 @@ TEST_CASE("statistics agree with doubles for any number of bins, with gaps and c
         const auto stats = stats_on_gpu({BufferView(buffer).part(4, buffer.bytes - 4), 3, bins, -3, 17}, desc);
         for (int i = 0; i < 3; ++i) check_stats(stats[i], expected[i], desc);
     }
+}
+
+TEST_CASE("statistics keep their digits for a narrow peak far up, a percentile at a gap and extreme ranges") {
+    Words peak(65536 + 4), gap(65536 + 4);
+    peak[65534] = 4'000'000'000;
+    peak[65535] = 1;
+    gap[3] = 2'000'000'000;
+    gap[60000] = 2'000'000'001;
+    const HistogramStatsDesc desc{{1e-12f, 0.5f, 0.4999999f, 1}, 0.4999999f, 0.5f};
+    for (const Words& record : {peak, gap}) {
+        const Ssbo buffer = test::make_ssbo(record);
+        for (const float max : {1e9f, FLT_MAX}) {
+            check_stats(stats_on_gpu({buffer, 1, 65536, -max, max}, desc)[0],
+                        {Words(record.begin(), record.end() - 4), -max, max}, desc);
+        }
+    }
+    const Ssbo buffer = test::make_ssbo(gap);
+    CHECK(stats_on_gpu({buffer, 1, 65536, 0, 0x1p-110f}, desc)[0].percentiles[1] == 60000 * 0x1p-126f);
 }
 
 TEST_CASE("outliers count in the end bins only when asked") {

@@ -83,6 +83,11 @@ TEST_CASE("a raised copy scores 1 with the window's mean and far less with the w
     CHECK(check_scores(signal, pattern, 1, SignalMean::whole).scores[1000] < 0.2f);
 }
 
+TEST_CASE("the whole signal's mean keeps more digits than a float has") {
+    const Floats signal = test::Random(7).floats(70'000, 999'999.5f, 1'000'000.5f);
+    check_scores(signal, part(signal, 500, 20), 1, SignalMean::whole, 997);
+}
+
 TEST_CASE("correlation is accurate on bright, faint and spiky signals, and 0 on flat ones") {
     test::Random random(3);
     Floats signal = random.floats(3000, 99'999, 100'001);

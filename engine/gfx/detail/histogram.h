@@ -1,4 +1,4 @@
-// What the histogram kernels share on the CPU side: the twins of histogram/axis.glsl and histogram/count.glsl.
+// What the histogram kernels share on the CPU side: the twins of histogram/record.glsl and histogram/count.glsl.
 #pragma once
 
 #include "gfx/detail/gpu.h"
@@ -22,17 +22,6 @@ constexpr std::size_t record_bytes(int bins) {
 
 /// Refuses a range unless it is finite and `min < max`.
 void require_histogram_range(float min, float max);
-
-struct HistogramAxis {
-    int bins = 0;
-    double low = 0;
-    double high = 1;
-    bool closed = true;  ///< Whether `high` itself is in the last bin.
-    bool ratios = false; ///< Whether the values come with a denominator other than 1.
-};
-
-/// Sets the two uniforms that `make_axis` takes.
-void set_axis(Gpu& gpu, int estimate_location, int range_location, const HistogramAxis& axis);
 
 /// SLOTS_FIT: whether shared memory has a counter for each of `slots` slots.
 bool slots_fit(const Gpu& gpu, int slots);

@@ -98,9 +98,10 @@ GpuCorrelator gpu_correlator_create(const CorrelatorDesc& desc) {
             state.mean = gpu.kernel("vision/signal_mean.comp", {{"THREADS", k_threads}});
         state.scores = gpu.buffer(signals * state.layout.offsets * sizeof(float));
         state.peaks = gpu.buffer(signals * sizeof(CorrelationPeak));
-        state.group_results = gpu.buffer(signals * std::max(state.layout.groups(), mean_groups(desc)) * sizeof(double));
+        state.group_results =
+            gpu.buffer(signals * std::max(state.layout.groups(), mean_groups(desc)) * sizeof(glm::uvec2));
         state.finished_groups = gpu.buffer(signals * sizeof(std::uint32_t));
-        state.means = gpu.buffer(signals * sizeof(double));
+        state.means = gpu.buffer(signals * sizeof(glm::vec2));
     });
 }
 
