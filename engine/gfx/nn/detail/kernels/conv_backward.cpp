@@ -42,7 +42,7 @@ struct GradientTiles {
             slice_lanes = limits.software ? 2 : std::min(8, power_of_two_from(group_slices) / 2);
         }
         span = conv.span(block());
-        if (!limits.software) fit_to_gpu(span * conv.taps(), pixels);
+        if (!limits.software) fit_to_gpu(span * conv.taps(), pixels, limits.few_registers);
         term_tiles = ceil_div(span * conv.taps(), tile_terms());
         blocks = ceil_div(slices_of(conv.output.c), block());
         const int wanted_parts = limits.software ? 8 : (slices == 1 ? 6 : terms == 3 ? 1 : 2) * k_groups_to_fill_a_gpu;
@@ -53,8 +53,9 @@ struct GradientTiles {
     }
 
     // Up to 256 invocations, and rounds as deep as shared memory and the length of the code allow.
-    void fit_to_gpu(int all_terms, int pixels) {
-        terms = all_terms % 3 == 0 ? 3 : std::min(2, all_terms);
+    void fit_to_gpu(int all_terms, int pixels, bool few_registers) {
+        terms = few_registers ? 2 / slices : all_terms % 3 == 0 ? 3 : 2;
+        terms = std::min(terms, all_terms);
         term_lanes = ceil_div(all_terms, terms * ceil_div(all_terms, 16 * terms));
         while (2 * threads() <= 256 && split < std::min(32, pixels)) split *= 2;
         depth = split;

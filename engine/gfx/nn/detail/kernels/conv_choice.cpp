@@ -12,6 +12,8 @@ namespace {
 constexpr int k_max_threads = 512;
 constexpr int k_max_jobs = 8;       // vec4 that an invocation stages in a round
 constexpr int k_max_own_loads = 28; // the same, where it stages nothing
+// Of the 32 that fit where there are few registers, the rest go to addresses and operands; found by counting spills.
+constexpr int k_max_live_vec4 = 21;
 constexpr int k_max_fused_taps = 49;
 // In microseconds: no two dispatches with a barrier between them take less.
 constexpr double k_least_time_of_two = 8.5;
@@ -45,6 +47,19 @@ ConvTile depthwise_tile(const ConvGeometry& conv) {
     return {.kernel = ConvKernel::depthwise, .lanes = 128, .rows = rows};
 }
 
+// Intel gives an invocation 128 registers, and half as many in a group of more than about 400.
+bool fits_few_registers(const ConvTile& tile) {
+    if (tile.kernel == ConvKernel::depthwise) return true;
+    int loads = tile.chunk * (tile.rows + 4 * tile.slices); // vec4 that are on their way during a round
+    if (tile.kernel == ConvKernel::winograd) {
+        loads = 8;
+    } else if (tile.stage) {
+        loads = ceil_div(tile.depth() * tile.pixels(), tile.threads()) +
+                ceil_div(tile.depth() * 4 * tile.block(), tile.threads());
+    }
+    return tile.threads() <= 384 && tile.sums() + 4 * tile.slices + loads <= k_max_live_vec4;
+}
+
 // Lists the tiles of one problem. Each level leaves out sizes that would mostly idle, or spill registers.
 class Candidates {
 public:
@@ -66,6 +81,7 @@ public:
 
 private:
     void add(const ConvTile& tile) {
+        if (m_limits.few_registers && !fits_few_registers(tile)) return;
         if (tile_shared_bytes(m_problem, tile) <= m_limits.shared_bytes) m_tiles.push_back(tile);
     }
 
