@@ -7,10 +7,12 @@
 #include "gfx/nn/gpu_points.h"
 #include "gfx/onnx/onnx.h"
 #include "gfx/onnx/onnx_detector.h"
+#include "gfx/onnx/onnx_tracker.h"
 #include "gfx/vision/gpu_correlator.h"
 #include "gfx/vision/gpu_matcher.h"
 #include "gfx/vision/gpu_tracker.h"
 #include "onnx/toy_detectors.h"
+#include "onnx/toy_tracker.h"
 #include "reference/layer_cases.h"
 
 #include <stdexcept>
@@ -88,16 +90,22 @@ void matching(const std::string& /*folder*/) {
     }
 }
 
-void track(TrackerMethod method) {
+void track(TrackerDesc desc) {
+    desc.max_delay = 2;
     const GpuImage image = frame();
     const Ssbo boxes = made(ssbo_create(sizeof(Box)));
     const Detection detections[] = {{{300, 200, 60, 90}, 1, 0}};
-    GpuTracker tracker = made(gpu_tracker_create({.method = method, .max_delay = 2}));
+    GpuTracker tracker = made(gpu_tracker_create(desc));
     const TrackId id = *made(gpu_tracker_add(tracker, image, Box{100, 100, 64, 64}));
     for (int i = 0; i < 3; ++i) made(gpu_tracker_update(tracker, image));
     must(gpu_tracker_associate(tracker, 0, detections));
     must(gpu_tracker_associate_boxes(tracker, 2, {boxes, 1}));
     made(gpu_tracker_inspect(tracker, id));
+}
+
+void siamese(const std::string& folder) {
+    const TrackerModel model = made(onnx_load_tracker(test::write_toy_tracker(folder)));
+    track({.method = TrackerMethod::siamese, .model = &model});
 }
 
 void crops_and_points(const std::string& folder) {
@@ -161,8 +169,9 @@ const std::map<std::string, void (*)(const std::string&)>& jobs() {
         {"histograms", histograms},
         {"correlation", correlation},
         {"matching", matching},
-        {"dcf", [](const std::string&) { track(TrackerMethod::dcf); }},
-        {"ncc", [](const std::string&) { track(TrackerMethod::ncc); }},
+        {"dcf", [](const std::string&) { track({.method = TrackerMethod::dcf}); }},
+        {"ncc", [](const std::string&) { track({.method = TrackerMethod::ncc}); }},
+        {"siamese", siamese},
         {"crops", crops_and_points},
         {"detectors", detectors},
         {"layers", layers},

@@ -29,7 +29,13 @@ check_chip() {
 export -f check_chip
 export build
 
-if printf '%s\n' "${chips[@]}" | xargs -P "$(nproc)" -I{} bash -c 'check_chip "$@"' _ {} "$@"; then
+failed=0
+generated=()
+[[ ! -d $build/shader-variants ]] || generated=("$build/shader-variants")
+tests/budgets/no_doubles.sh "${generated[@]}" || failed=1
+printf '%s\n' "${chips[@]}" | xargs -P "$(nproc)" -I{} bash -c 'check_chip "$@"' _ {} "$@" || failed=1
+
+if ((failed == 0)); then
     echo "Every kernel is within the budgets."
 else
     echo "The budgets are not met; docs/testing.md gives them." >&2

@@ -1,7 +1,5 @@
 #include "model_text.h"
 
-#include "support/test.h"
-
 #include <glm/gtc/packing.hpp>
 #include <onnx/onnx_pb.h>
 
@@ -105,16 +103,6 @@ std::vector<std::byte> ModelText::bytes() const {
     std::vector<std::byte> bytes(model.ByteSizeLong());
     model.SerializeToArray(bytes.data(), static_cast<int>(bytes.size()));
     return bytes;
-}
-
-Outputs run_graph(const Graph& graph, const Outputs& inputs, const NetworkDesc& desc) {
-    Network network = network_create(graph, desc);
-    REQUIRE_OK(network);
-    std::vector<Tensor> tensors;
-    for (const TensorShape& shape : network_info(network).input_shapes)
-        tensors.push_back(tensor_create(shape, inputs.at(tensors.size())));
-    REQUIRE_OK(network_run(network, tensors));
-    return network_read(network).value.outputs;
 }
 
 OnnxTensor integer_list(const std::string& name, const Integers& values) {
