@@ -56,9 +56,10 @@ TEST_CASE("ONNX's cases of gathering are right with indices that come at run tim
 }
 
 TEST_CASE("quantised, fused and half-float models give what their operators define") {
-    for (const auto& [model, input, expected] : test::runtime_models()) {
-        INFO(model.nodes.back().type);
-        CHECK(reference::first_difference(test::run_graph(model.load(), {input}).at(0), expected) == "");
+    for (const test::WorkedModel& worked : test::runtime_models()) {
+        INFO(worked.model.nodes.back().type);
+        CHECK(reference::first_difference(test::run_graph(worked.model.load(), {worked.input}).at(0),
+                                          worked.expected) == "");
     }
 }
 

@@ -49,8 +49,9 @@ std::vector<float> kept_by_definition(std::vector<ScoredBox> boxes, std::size_t 
 } // namespace
 
 TEST_CASE("a model that masks, suppresses and pads gives each item its own boxes and count") {
-    for (const auto& [rows, field, most] : {std::array{1, 5, 3}, {37, 10, 300}, {2100, 30, 300}, {3001, 400, 1024}}) {
-        INFO(rows, " rows");
+    for (const auto& sizes : {std::array{1, 5, 3}, {37, 10, 300}, {2100, 30, 300}, {3001, 400, 1024}}) {
+        const auto [rows, field, most] = sizes;
+        INFO(sizes[0], " rows");
         Outputs input(1), expected(3);
         for (const float top_score : {1.0f, 0.4f, 0.6f}) {
             const std::vector<ScoredBox> boxes = random_boxes(rows, field, top_score);

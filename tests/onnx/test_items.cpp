@@ -29,6 +29,7 @@ void check_items(const Graph& graph, const NetworkDesc& desc, const std::vector<
     std::vector<std::vector<std::vector<double>>> expected;
     for (int item = 0; item < desc.max_items; ++item) {
         std::vector<std::vector<float>> own;
+        own.reserve(values.size());
         for (const auto& input : values) own.push_back(item_of(input, item, desc.max_items));
         expected.push_back(reference::evaluate_graph(*graph.data, own));
     }

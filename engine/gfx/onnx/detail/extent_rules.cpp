@@ -37,6 +37,7 @@ std::vector<LinearSize> listed_sizes(const OnnxNode& node, std::size_t index) {
 
 void list_bounds(OnnxNode& node, std::size_t index, const std::vector<LinearSize>& sizes) {
     std::vector<double> bounds;
+    bounds.reserve(sizes.size());
     for (const LinearSize& size : sizes) bounds.push_back(static_cast<double>(node.counts->at_bound(size)));
     node.inputs[index] = node.constant({std::ssize(bounds)}, bounds, ElementType::int64).id;
 }
