@@ -5,8 +5,10 @@
 #include "reference/scene.h"
 
 #include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
 
 #include <array>
+#include <optional>
 #include <string>
 
 namespace reference::dcf {
@@ -36,6 +38,19 @@ private:
     std::vector<std::vector<glm::dvec3>> m_levels;
 };
 
+/// The samples that colours are counted on and the outline is found in, row by row.
+struct Grid {
+    static constexpr int k_side = 64;
+
+    Grid(const Pyramid& frame, const fn::gfx::Box& box);
+
+    /// The box's edges are at -1 and 1.
+    [[nodiscard]] glm::dvec2 place(int x, int y) const;
+
+    glm::dvec2 extent;                              ///< In boxes.
+    std::vector<std::optional<glm::dvec3>> colours; ///< None outside the picture.
+};
+
 /// Histograms of a box and of its surroundings.
 class Colours {
 public:
@@ -62,6 +77,12 @@ double usual_peak(const Cells& filter, const Cells& window);
 
 /// The filter's response at a shift of `half_step` / 2 plus each whole number of cells, circularly.
 std::vector<double> response(const Cells& filter, const Cells& window, glm::ivec2 half_step);
+
+/// How far the outline lies outside the left, top, right and bottom of a new track's box, in half sides.
+glm::dvec4 outline(const Pyramid& frame, const fn::gfx::Box& box);
+
+/// Pearson's correlation of two tiles over their complete cells, with a mean and a gain for each channel.
+double look(const Cells& first, const Cells& now);
 
 /// By what factor a box's size changes when it was learned on `before` and is then found at `centre` on `after`.
 double growth(const Pyramid& before, const fn::gfx::Box& box, const Pyramid& after, glm::dvec2 centre);

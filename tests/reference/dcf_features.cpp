@@ -13,7 +13,7 @@ namespace reference::dcf {
 
 namespace {
 
-constexpr int k_levels = 4, k_cell = 4, k_bins = 4096, k_colour_samples = 64;
+constexpr int k_levels = 4, k_cell = 4, k_bins = 4096;
 
 double luma(glm::dvec3 colour) {
     return glm::dot(colour, {0.299, 0.587, 0.114});
@@ -23,11 +23,11 @@ glm::dvec2 opponents(glm::dvec3 colour) {
     return {colour.r - colour.g, (colour.r + colour.g) / 2 - colour.b};
 }
 
-int colour_bin(glm::dvec3 colour) {
-    static const double knee = setting("chroma_bins");
+int colour_bin(glm::dvec3 colour, glm::dvec3 scatter = glm::dvec3(0)) {
+    static const double knee = setting("chroma_knee");
     const glm::dvec2 chroma = opponents(colour);
     const glm::dvec3 place(16 * luma(colour), 8.5 + 8.0 * chroma / (glm::abs(chroma) + knee));
-    const glm::ivec3 level = glm::clamp(glm::ivec3(place), 0, 15);
+    const glm::ivec3 level = glm::clamp(glm::ivec3(place + scatter), 0, 15);
     return level.x + 16 * level.y + 256 * level.z;
 }
 
@@ -127,19 +127,33 @@ glm::dvec3 Pyramid::bilinear(glm::dvec2 position, int level) const {
     return glm::mix(glm::mix(at(0, 0), at(1, 0), t.x), glm::mix(at(0, 1), at(1, 1), t.x), t.y);
 }
 
+Grid::Grid(const Pyramid& frame, const fn::gfx::Box& box) {
+    const glm::dvec2 sides(box.w, box.h);
+    extent = glm::min(1.0 + setting("colour_padding") * std::sqrt(sides.x * sides.y) / sides, 4.0);
+    const double level = std::floor(level_for(sides * extent / (1.0 * k_side)));
+    for (int i = 0; i < k_side * k_side; ++i) {
+        const glm::dvec2 position = centre_of(box) + place(i % k_side, i / k_side) * sides / 2.0;
+        colours.push_back(frame.holds(position) ? std::optional(frame.sample(position, level)) : std::nullopt);
+    }
+}
+
+glm::dvec2 Grid::place(int x, int y) const {
+    return ((glm::dvec2(x, y) + 0.5) / (k_side / 2.0) - 1.0) * extent;
+}
+
 Colours::Colours(const Pyramid& frame, const fn::gfx::Box& box) : m_counts(k_bins, glm::dvec2(0)) {
-    const glm::dvec2 sides(box.w, box.h), extent = sides + setting("colour_padding") * std::sqrt(sides.x * sides.y);
-    const double level = std::floor(level_for(extent / (1.0 * k_colour_samples))), core = setting("colour_core");
+    const Grid grid(frame, box);
+    const double core = setting("colour_core"), gap = setting("colour_gap"), width = setting("colour_scatter");
     glm::dvec2 total(0);
-    for (int i = 0; i < k_colour_samples * k_colour_samples; ++i) {
-        const glm::dvec2 grid(glm::ivec2(i % k_colour_samples, i / k_colour_samples));
-        const glm::dvec2 offset = ((grid + 0.5) / (1.0 * k_colour_samples) - 0.5) * extent,
-                         place = 2.0 * offset / sides;
-        if (!frame.holds(centre_of(box) + offset)) continue;
+    for (int i = 0; i < std::ssize(grid.colours); ++i) {
+        const std::optional<glm::dvec3> colour = grid.colours[i];
+        if (!colour) continue;
+        const glm::dvec2 place = grid.place(i % Grid::k_side, i / Grid::k_side);
         const double inner = std::round(15 * std::max(1 - glm::dot(place, place) / (core * core), 0.0));
         const glm::dvec2 weights =
-            std::max(std::abs(place.x), std::abs(place.y)) > 1 ? glm::dvec2(0, 1) : glm::dvec2(inner, 0);
-        m_counts[colour_bin(frame.sample(centre_of(box) + offset, level))] += weights;
+            std::max(std::abs(place.x), std::abs(place.y)) > gap ? glm::dvec2(0, 1) : glm::dvec2(inner, 0);
+        const glm::dvec3 scatter = glm::fract(glm::dvec3(839, 687, 563) * (i / 1024.0)) - 0.5;
+        m_counts[colour_bin(*colour, width * scatter)] += weights;
         total += weights;
     }
     for (glm::dvec2& counts : m_counts) counts *= (1.0 * k_bins) / total;

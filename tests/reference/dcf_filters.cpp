@@ -4,19 +4,19 @@
 #include <glm/common.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace reference::dcf {
 
 namespace {
 
-constexpr int k_cells = k_side * k_side, k_pairs = k_channels / 2, k_tiles = 16, k_tile_side = 8;
+constexpr int k_cells = k_side * k_side, k_pairs = k_channels / 2, k_tiles = 8, k_tile_side = 8;
 constexpr int k_first_iterations = 6;
 constexpr double k_pi = std::numbers::pi;
 
 std::array<double, k_channels> channel_gains() {
     std::array<double, k_channels> gains{};
-    std::fill_n(gains.begin(), 8, 1.0);
-    std::fill_n(gains.begin() + 8, 4, setting("signed_gain"));
+    std::fill_n(gains.begin(), 12, 1.0);
     gains[12] = setting("grey_gain");
     gains[13] = gains[14] = setting("chroma_gain");
     gains[15] = setting("object_gain");
@@ -49,8 +49,8 @@ struct Pair {
 
 std::vector<double> support(const Cells& window, glm::dvec2 cells) {
     const double native = setting("native_chance"), shrink = setting("alien_shrink");
-    const double reach = setting("support") / 2, shape = setting("support_shape"), edge = setting("support_edge");
-    std::vector<double> weights(k_cells, setting("filter_decay"));
+    const double reach = setting("support") / 2, shape = 4, edge = setting("support_edge");
+    std::vector<double> weights(k_cells, 1.0);
     for (int i = 0; i < k_cells; ++i) {
         const double alien = 1 - std::min(window[i].back() / native, 1.0);
         const glm::dvec2 place = glm::abs(cell_at(i) - k_side / 2.0) * (1 + shrink * alien) / (reach * cells);
@@ -90,15 +90,14 @@ void admm_step(std::vector<Pair>& pairs, glm::dvec2 cells, const std::vector<dou
     }
 }
 
-/// For each channel of each cell, the spectrum along 16 sizes of the box.
+/// For each channel of each cell, the spectrum along eight sizes of the box.
 std::vector<Signal> size_spectra(const Pyramid& frame, const Colours& colours, glm::dvec2 centre, glm::dvec2 sides) {
-    std::array<double, k_channels> gains = channel_gains();
-    for (int i = 12; i < 15; ++i) gains[i] *= setting("shape_colour_gain");
+    const auto gains = channel_gains();
     std::vector<Signal> lines(std::size_t{k_tile_side} * k_tile_side * k_channels, Signal(k_tiles));
     for (int tile = 0; tile < k_tiles; ++tile) {
         const double factor = setting("shape_extent") * std::exp((tile - k_tiles / 2.0) * setting("scale_step"));
         const Cells cells = features(frame, colours, centre, sides * factor / (1.0 * k_tile_side), k_tile_side);
-        const double hann = std::pow(std::sin(k_pi * tile / k_tiles), 2);
+        const double hann = std::pow(std::sin(k_pi * (tile + 1) / (k_tiles + 2)), 2);
         for (std::size_t i = 0; i < lines.size(); ++i)
             lines[i][tile] = cells[i / k_channels][i % k_channels] * gains[i % k_channels] * hann / 8;
     }
@@ -122,8 +121,7 @@ Cells first_filter(const Cells& window, glm::dvec2 cells) {
         pairs[p].window = dft_2d(faded, k_side, -1);
         for (int f = 0; f < k_cells; ++f) pairs[p].stiffness[f] = coupling + assumed * std::norm(pairs[p].window[f]);
     }
-    for (int i = 0; i < k_first_iterations; ++i)
-        admm_step(pairs, cells, support(window, cells));
+    for (int i = 0; i < k_first_iterations; ++i) admm_step(pairs, cells, support(window, cells));
 
     Cells filter(k_cells);
     for (int p = 0; p < k_pairs; ++p) {
@@ -144,7 +142,7 @@ double usual_peak(const Cells& filter, const Cells& window) {
         for (int c = 0; c < k_channels; ++c)
             peak += filter[i][c] * window[i][c] * gains[c] * fade(i, taper) * fade(i, rim);
     }
-    return setting("first_peak") * peak / k_side;
+    return std::max(setting("first_peak") * peak / k_side, setting("least_peak"));
 }
 
 std::vector<double> response(const Cells& filter, const Cells& window, glm::ivec2 half_step) {
@@ -171,13 +169,30 @@ std::vector<double> response(const Cells& filter, const Cells& window, glm::ivec
     return values;
 }
 
+double look(const Cells& first, const Cells& now) {
+    const auto gains = channel_gains();
+    std::vector<glm::dvec2> centred;
+    for (int c = 0; c < k_channels; ++c) {
+        std::vector<glm::dvec2> values;
+        for (int i = k_tile_side; i < k_tile_side * k_tile_side; ++i) {
+            if (i % k_tile_side > 0) values.emplace_back(first[i][c], now[i][c]);
+        }
+        const glm::dvec2 mean =
+            std::reduce(values.begin(), values.end(), glm::dvec2(0)) / static_cast<double>(values.size());
+        for (const glm::dvec2 value : values) centred.push_back(gains[c] * (value - mean));
+    }
+    glm::dvec3 sums(0);
+    for (const glm::dvec2 value : centred) sums += glm::dvec3(value.x * value.y, value * value);
+    return sums.x / std::sqrt(sums.y * sums.z);
+}
+
 double growth(const Pyramid& before, const fn::gfx::Box& box, const Pyramid& after, glm::dvec2 centre) {
     const Colours colours(before, box);
     const std::vector<Signal> model = size_spectra(before, colours, centre_of(box), {box.w, box.h});
     const std::vector<Signal> seen = size_spectra(after, colours, centre, {box.w, box.h});
     Signal answer(k_tiles);
     double full = 0;
-    for (int f = -k_tiles / 2; f < k_tiles / 2; ++f) {
+    for (int f = 1 - k_tiles / 2; f < k_tiles / 2; ++f) {
         const int i = (f + k_tiles) % k_tiles;
         double energy = setting("shape_ridge");
         for (std::size_t line = 0; line < model.size(); ++line) {
@@ -190,16 +205,15 @@ double growth(const Pyramid& before, const fn::gfx::Box& box, const Pyramid& aft
     }
 
     double best_merit = 0, best_shift = 0;
-    for (int step = -400; step <= 400; ++step) {
-        const double shift = step / 100.0;
+    for (int step = -1000; step <= 1000; ++step) {
+        const double shift = step / 500.0;
         double sum = 0;
-        for (int f = -k_tiles / 2; f < k_tiles / 2; ++f)
+        for (int f = 1 - k_tiles / 2; f < k_tiles / 2; ++f)
             sum += (answer[(f + k_tiles) % k_tiles] * turn(f * shift / k_tiles)).real();
-        const double merit = sum / full / (1 + setting("shape_prior") * shift * shift);
+        const double merit = sum / full / (1 + 0.01 * shift * shift);
         if (merit > best_merit) best_merit = merit, best_shift = shift;
     }
-    const double trust = std::pow(std::min(best_merit / setting("good_shape_merit"), 1.0), setting("shape_trust"));
-    return std::exp(best_shift * trust * setting("scale_gain") * setting("scale_step"));
+    return std::exp(best_shift * setting("scale_gain") * setting("scale_step"));
 }
 
 } // namespace reference::dcf

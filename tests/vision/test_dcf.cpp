@@ -1,4 +1,5 @@
 // What the dcf method adds to the tracker's promises, on generated scenes.
+#include "reference/dcf.h"
 #include "vision/tracking.h"
 
 #include <glad/gl.h>
@@ -197,6 +198,71 @@ TEST_CASE("dcf: the score falls as more of the object is covered") {
     CHECK(last < 0.3);
 }
 
+TEST_CASE("dcf: a box on a bare wall is lost, whatever the camera's noise and the fall of the light") {
+    const glm::ivec2 size(192, 128);
+    const Box box{64, 44, 32, 32};
+    for (const auto& [noise, slope] : {std::pair{0.0f, 0.0f}, {2.0f, 0.0f}, {6.0f, 0.3f}, {14.0f, 0.0f}}) {
+        INFO("noise ", noise, ", slope ", slope);
+        test::Random random(1);
+        const auto wall = [&, noise = noise, slope = slope] {
+            std::vector<std::uint8_t> pixels(std::size_t{4} * size.x * size.y);
+            for (std::size_t i = 0; i < pixels.size(); ++i)
+                pixels[i] =
+                    std::lround(120 + slope * static_cast<float>(i / 4 % size.x) + noise * random.uniform(-1, 1));
+            return test::make_image(size, PixelFormat::rgba8, pixels);
+        };
+        GpuTracker tracker = make_tracker({.max_tracks = 1});
+        add(tracker, wall(), box);
+        for (int frame = 0; frame < 10; ++frame) {
+            const Track track = step(tracker, wall()).tracks.at(0);
+            INFO("frame ", frame, ", score ", track.score);
+            CHECK(track.box == box);
+            CHECK((frame < 2 || track.state == TrackState::lost));
+        }
+    }
+}
+
+TEST_CASE("dcf: a box that has learned something else in a poor spell keeps the score of that spell") {
+    Play play({.sprites = {{{70, 40, 40, 40}}}});
+    const Scene first = play.scene;
+    play.run(3);
+    // It fades into another object, slowly enough for that to be learned but not to be matched well.
+    const std::vector<std::uint8_t> object = first.draw(), other = Scene{.sprites = {{play.box(), 9}}}.draw();
+    Track track;
+    float once_whole = 0;
+    for (int frame = 0; frame < 40; ++frame) {
+        std::vector<std::uint8_t> pixels(object.size());
+        const float share = std::min(0.6f + 0.02f * static_cast<float>(frame), 1.0f);
+        for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = std::lround(std::lerp(object[i], other[i], share));
+        track = step(play.tracker, test::make_image(first.size, PixelFormat::rgba8, pixels)).tracks.at(0);
+        if (frame == 24) once_whole = track.score;
+    }
+    CHECK(track.state == TrackState::tracked);
+    CHECK(track.score < 0.8);
+    CHECK(track.score < once_whole + 0.02);
+}
+
+TEST_CASE("dcf: a box follows a plain object that changes its shape fast") {
+    const Scene scene{.background_contrast = 0.4f};
+    const auto with_patch = [&](const Box& box) {
+        std::vector<std::uint8_t> pixels = scene.draw();
+        for (int y = static_cast<int>(box.y); y < static_cast<int>(box.y + box.h); ++y) {
+            for (int x = static_cast<int>(box.x); x < static_cast<int>(box.x + box.w); ++x)
+                std::copy_n(std::array<std::uint8_t, 3>{200, 30, 60}.begin(), 3, &pixels[4 * (y * scene.size.x + x)]);
+        }
+        return test::make_image(scene.size, PixelFormat::rgba8, pixels);
+    };
+    Box box{60, 50, 30, 40};
+    GpuTracker tracker = make_tracker({.max_tracks = 1});
+    add(tracker, with_patch(box), box);
+    Track track;
+    for (int frame = 0; frame < 16; ++frame) {
+        if (frame < 10) box = {box.x, box.y + 1, box.w + 4, box.h - 1};
+        track = step(tracker, with_patch(box)).tracks.at(0);
+    }
+    CHECK(box_iou(track.box, box) > 0.75);
+}
+
 TEST_CASE("dcf: a track is the same alone, or in a used slot among others that are lost or refreshed") {
     const Scene first{.sprites = {{{30, 40, 30, 30}}, {{120, 60, 36, 30}, 2}}};
     Play alone(first);
@@ -231,6 +297,7 @@ TEST_CASE("dcf: the pictures show the object, and a response that peaks where it
         if (response[i].r > 200) bright += glm::vec3(p - k_inspect_side / 2, 1);
     }
     CHECK(difference / std::ssize(appearance) < 8);
-    CHECK(bright.x / bright.z == doctest::Approx(4).epsilon(0.15));
-    CHECK(bright.y / bright.z == doctest::Approx(-4).epsilon(0.15));
+    const double half_cells = 2 * 13 * reference::dcf::cells_of(play.box()).x / play.box().w;
+    CHECK(bright.x / bright.z == doctest::Approx(half_cells).epsilon(0.15));
+    CHECK(bright.y / bright.z == doctest::Approx(-half_cells).epsilon(0.15));
 }

@@ -11,14 +11,29 @@ using namespace reference::dcf;
 namespace {
 
 // As in model.glsl.
-constexpr int k_window_planes = 0, k_filter_planes = 28, k_response_plane = 50;
+constexpr int k_window_planes = 0, k_mosaic_planes = 4, k_filter_planes = 28, k_response_plane = 45;
+constexpr int k_tile_side = 8;
 constexpr int k_cells = k_side * k_side;
+
+/// How Model in model.glsl begins.
+struct ModelHead {
+    glm::vec4 first_edges;
+    float recent_score, assurance;
+};
+
+const detail::Dcf& method_of(const GpuTracker& tracker) {
+    return dynamic_cast<const detail::Dcf&>(detail::peek<detail::TrackerState>(tracker)->tracker->method());
+}
+
+ModelHead model_of(const GpuTracker& tracker) {
+    ModelHead head{};
+    test::with_gpu([&](detail::Gpu& gpu) { gpu.download(method_of(tracker).models().part(0, sizeof(head)), &head); });
+    return head;
+}
 
 /// Up to four planes of the only track, as channels.
 Cells planes(const GpuTracker& tracker, int first, int count = 4) {
-    const auto& method =
-        dynamic_cast<const detail::Dcf&>(detail::peek<detail::TrackerState>(tracker)->tracker->method());
-    const detail::Texture& atlas = method.atlas();
+    const detail::Texture& atlas = method_of(tracker).atlas();
     std::vector<glm::vec4> texels(static_cast<std::size_t>(atlas.size.x) * atlas.size.y);
     test::with_gpu([&](detail::Gpu& gpu) { gpu.download(atlas, 0, texels.data()); });
     Cells cells(k_cells);
@@ -42,6 +57,19 @@ Cells filter_of(const GpuTracker& tracker) {
         for (int i = 0; i < k_cells; ++i) cells[i][c] = weights[i].real(), cells[i][c + 2] = weights[i].imag();
     }
     return cells;
+}
+
+/// The tile of the size's mosaic that shows the object as it was found. A slice of a mosaic is half a plane.
+Cells middle_tile(const GpuTracker& tracker) {
+    const Cells mosaic = planes(tracker, k_mosaic_planes, 2);
+    Cells tile(std::size_t{k_tile_side} * k_tile_side);
+    for (int i = 0; i < std::ssize(tile); ++i) {
+        for (int c = 0; c < k_channels; ++c) {
+            const int row = c / 4 % 2 * (k_side / 2) + k_tile_side + i / k_tile_side;
+            tile[i][c] = mosaic[row * k_side + i % k_tile_side][c / 8 * 4 + c % 4];
+        }
+    }
+    return tile;
 }
 
 /// The norm of the difference over that of `expected`, for some channels of the complete cells.
@@ -138,6 +166,46 @@ TEST_CASE("dcf: the filter and its response match the reference") {
             for (int i = 0; i < k_cells; ++i) expected[i][half] = values[i] / usual;
         }
         CHECK(error(planes(tracker, k_response_plane, 1), expected, 0, 4) < 0.01);
+    }
+}
+
+TEST_CASE("dcf: the outline matches the reference, and is the object's") {
+    for (int seed = 0; seed < 4 * test::scale(); ++seed) {
+        CAPTURE(seed);
+        Scene scene = random_scene(seed);
+        scene.background_contrast = 0.1f;
+        const Box object = scene.sprites[0].box;
+        const Box box{object.x - 0.15f * object.w, object.y, 1.15f * object.w, object.h};
+        GpuTracker tracker = make_tracker({.max_tracks = 1});
+        add(tracker, picture(scene), box);
+        const glm::dvec4 expected = outline(Pyramid(scene), box), truth(-0.3 / 1.15, 0, 0, 0);
+        for (int side = 0; side < 4; ++side) {
+            CAPTURE(side);
+            CHECK(std::abs(model_of(tracker).first_edges[side] - expected[side]) < 0.02);
+            CHECK(std::abs(expected[side] - truth[side]) < 0.2);
+        }
+        CHECK(expected[0] < -0.1);
+    }
+}
+
+TEST_CASE("dcf: after a poor spell, the score is held to the reference's likeness to the first frame") {
+    for (int seed = 0; seed < 3 * test::scale(); ++seed) {
+        CAPTURE(seed);
+        Scene scene = random_scene(seed);
+        const Box box = scene.sprites[0].box;
+        GpuTracker tracker = started_on(scene);
+        const Cells first = middle_tile(tracker);
+        step(tracker, picture(scene));
+        const GpuImage bare = picture({.size = scene.size, .background_contrast = 0});
+        for (int frame = 0; frame < 8; ++frame) step(tracker, bare);
+
+        scene.sprites.push_back({{box.x, box.y, 0.45f * box.w, box.h}, 99});
+        const Track track = step(tracker, picture(scene)).tracks.at(0);
+        const double expected = look(first, middle_tile(tracker)) / setting("same_look");
+        REQUIRE(track.state == TrackState::tracked);
+        CHECK(expected < 1);
+        CHECK(model_of(tracker).assurance == doctest::Approx(expected).epsilon(0.002));
+        CHECK(track.score <= std::max(std::pow(expected, setting("assurance_power")), 0.3) + 0.002);
     }
 }
 

@@ -193,7 +193,7 @@ TEST_CASE("any number of boxes of any size are one batch") {
     const Scene first{.size = {320, 200}, .background_contrast = 1};
     const GpuImage before = picture(first), after = picture({first.size, {}, {3, -2}, 1});
     std::vector<std::uint64_t> dispatches;
-    for (const int count : {1, 25, 60}) {
+    for (const int count : {1, 3, 25, 60}) {
         std::vector<TrackDesc> tracks{{{80, 0, 160, 200}}};
         for (int i = 1; i < count; ++i)
             tracks.push_back({moved({20, 20, 40, 36}, glm::ivec2(26 * (i % 10), 24 * (i / 10)))});
@@ -204,7 +204,8 @@ TEST_CASE("any number of boxes of any size are one batch") {
         dispatches.push_back(test::stats().dispatches - earlier);
         for (int i = 0; i < count; ++i) CHECK(distance(result.tracks.at(i).box, moved(tracks[i].box, {3, -2})) < 1.5);
     }
-    CHECK(dispatches == std::vector(3, dispatches[0]));
+    CHECK(dispatches[0] <= dispatches[1]); // On a GPU, dcf has a shorter way for one or two.
+    CHECK(std::count(dispatches.begin() + 1, dispatches.end(), dispatches[1]) == 3);
 }
 
 TEST_CASE("the same boxes come from either origin and from any format") {

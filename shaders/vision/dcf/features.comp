@@ -5,13 +5,14 @@
 //     slice 3          grey, two opponent colours, and the chance of being the object
 //
 // Cell (16, 16) is on the window's centre. Row 0 and column 0 are incomplete, and the kernels that follow drop them.
-// A mosaic is 4x4 tiles of 8x8 such cells: the object alone, at 16 steps of its size, aspect or angle.
+// A mosaic is 4x2 tiles of 8x8 such cells: the object alone, at eight steps of its size, aspect or angle.
 //
-// One group owns a strip: a quarter of a window or, with MOSAIC, of a mosaic. An invocation owns the block of 4x4
+// One group owns a strip: eight rows of a window or, with MOSAIC, of a mosaic. An invocation owns the block of 4x4
 // gradients between four cells, and then the first of those cells.
 #include "group.glsl"
 #include "vision/dcf/colours.glsl"
 #include "vision/dcf/geometry.glsl"
+#include "vision/dcf/search.glsl"
 
 // A cell needs the blocks of two rows above it and one below, so the strips of a window overlap. Tiles stand alone.
 #if MOSAIC
@@ -24,15 +25,10 @@ const int k_part_side = MOSAIC != 0 ? k_tile_side : k_side; // Of a window or ti
 
 layout(local_size_x = 32, local_size_y = ROWS) in;
 
-// Where the object is expected or was found; in the four windows around that; where a new track's is.
-const int k_near = 0, k_wide = 1, k_start = 2;
-layout(location = 0) uniform int u_purpose;
-
 const int k_cell = 4; // In samples.
 
 shared uvec4 s_rightwards[k_side * ROWS];
 shared uvec2 s_downwards[k_side * ROWS];
-shared float s_energy[k_side * ROWS];
 
 struct Block {
     vec2 corner;
@@ -50,6 +46,10 @@ const Shares k_no_shares = Shares(vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0));
 ivec2 cell;
 
 uvec4 gradients[k_cell] = uvec4[](uvec4(0u), uvec4(0u), uvec4(0u), uvec4(0u)); // Pairs of half floats.
+
+int own_tile() {
+    return (cell.y >> 3) * 4 + (cell.x >> 3);
+}
 
 Block own_block(vec2 centre, float angle, vec2 cell_sides) {
     mat2 axes = turned_axes(angle, cell_sides);
@@ -94,7 +94,7 @@ uvec4 sample_block(Block block) {
     uvec4 colours = uvec4(0u);
     vec3 above[k_cell + 1], row[k_cell + 1];
     for (int x = 0; x <= k_cell; ++x) row[x] = vec3(0.0);
-    for (int y = 0; y <= rolled(k_cell); ++y) {
+    for (int y = 0; y <= k_cell; ++y) {
         above = row;
         for (int x = 0; x <= k_cell; ++x) row[x] = frame_sample(block.corner + block.steps * vec2(x, y), block.level);
         uvec4 between;
@@ -122,35 +122,40 @@ vec4 mean_colour(uvec4 colours) {
     return 0.25 * gather(shares);
 }
 
-// The first three slices of cells. With its angle doubled, a gradient equals its opposite; each orientation is a lobe
-// of the cosine of that angle.
-mat3x4 gradient_channels(vec2 g) {
-    float squared = dot(g, g), scale = inversesqrt(squared + 1e-12) / (1.0 - k_lobe_floor);
-    vec2 doubled = vec2(g.x * g.x - g.y * g.y, 2.0 * g.x * g.y) * scale, slanted = sqrt(0.5) * doubled;
-    vec4 cosines = vec4(doubled.x, slanted.y + slanted.x, doubled.y, slanted.y - slanted.x);
-    float least = k_lobe_floor * squared * scale;
-    return mat3x4(max(cosines - least, 0.0), max(-cosines - least, 0.0), max(vec4(g, -g), 0.0));
+// A slice's channels as columns, for a row of four gradients. With its angle doubled, a gradient equals its opposite;
+// each orientation is a lobe of the cosine of that angle.
+mat4 gradient_channels(uvec4 row, int slice) {
+    mat2x4 g =
+        transpose(mat4x2(unpackHalf2x16(row.x), unpackHalf2x16(row.y), unpackHalf2x16(row.z), unpackHalf2x16(row.w)));
+    vec4 squared = g[0] * g[0] + g[1] * g[1], scale = inversesqrt(squared + 1e-12) / (1.0 - k_lobe_floor);
+    vec4 least = k_lobe_floor * squared * scale;
+    if (slice == 1) scale = -scale;
+    vec4 along = (g[0] * g[0] - g[1] * g[1]) * scale, across = 2.0 * g[0] * g[1] * scale;
+    const float r = sqrt(0.5);
+    mat4 lobes = mat4(along - least, r * (along + across) - least, across - least, r * (across - along) - least);
+    if (slice == 2) lobes = mat4(g[0], g[1], -g[0], -g[1]);
+    return mat4(max(lobes[0], 0.0), max(lobes[1], 0.0), max(lobes[2], 0.0), max(lobes[3], 0.0));
 }
 
-mat3x4 gradient_histograms() {
-    Shares shares[3] = Shares[](k_no_shares, k_no_shares, k_no_shares);
+// One slice at a time is faster than all three, as it leaves registers for more groups.
+vec4 gradient_histogram(int slice) {
+    const vec4 places = vec4(0.5, 1.5, 2.5, 3.5) / float(k_cell);
+    Shares shares = k_no_shares;
     for (int y = 0; y < rolled(k_cell); ++y) {
-        mat3x4 left = mat3x4(0.0), right = mat3x4(0.0);
-        for (int x = 0; x < k_cell; ++x) {
-            mat3x4 channels = gradient_channels(unpackHalf2x16(gradients[0][x]));
-            float across = (float(x) + 0.5) / float(k_cell);
-            left += (1.0 - across) * channels;
-            right += across * channels;
-        }
-        for (int i = 0; i < 3; ++i) share_row(shares[i], left[i], right[i], (float(y) + 0.5) / float(k_cell));
-        push_gradients(uvec4(0u));
+        mat4 channels = gradient_channels(gradients[0], slice);
+        share_row(shares, (1.0 - places) * channels, places * channels, (float(y) + 0.5) / float(k_cell));
+        push_gradients(gradients[0]);
     }
-    return mat3x4(gather(shares[0]), gather(shares[1]), gather(shares[2]));
+    return gather(shares);
+}
+
+float energy_at(int index) {
+    return uintBitsToFloat(s_rightwards[index].x);
 }
 
 // One over the norm of each 2x2 cells that hold this one, inside the window or tile.
 vec4 block_scales(float energy) {
-    s_energy[gl_LocalInvocationIndex] = energy;
+    s_rightwards[gl_LocalInvocationIndex].x = floatBitsToUint(energy); // No gather still reads it.
     group_sync();
     ivec2 inside = cell & (k_part_side - 1), own = ivec2(gl_LocalInvocationID.xy);
     ivec2 low = max(own - ivec2(greaterThan(inside, ivec2(1))), 0);
@@ -158,7 +163,7 @@ vec4 block_scales(float energy) {
     vec2 rows[3];
     for (int i = 0; i < 3; ++i) {
         int row = k_side * (i == 0 ? low.y : i == 1 ? own.y : high.y);
-        rows[i] = s_energy[row + own.x] + vec2(s_energy[row + low.x], s_energy[row + high.x]);
+        rows[i] = energy_at(row + own.x) + vec2(energy_at(row + low.x), energy_at(row + high.x));
     }
     float noise = 2.0 * float(k_cell * k_cell) * k_noise;
     return inversesqrt(vec4(rows[0], rows[2]) + rows[1].xyxy + noise * noise);
@@ -170,35 +175,36 @@ vec4 normalised(vec4 histogram, vec4 scales) {
     return sum * (0.1 / k_clip);
 }
 
+// `index` is that of the window or mosaic.
+void keep(int index, int slice, vec4 value) {
+    if (MOSAIC != 0) store(k_mosaic_planes, mosaic_texel(index, slice, cell), value);
+    if (MOSAIC == 0) store(k_window_planes + index * k_slices + slice, cell, value);
+}
+
 void main() {
     // The wide search is over by now.
     if (MOSAIC != 0 && gl_GlobalInvocationID == uvec3(0u)) search_groups[0][0] = search_groups[1][0] = 0u;
-    slot = u_purpose == k_wide ? searching[gl_WorkGroupID.x] : listed[gl_WorkGroupID.x];
+    slot = searched_slot();
     if (slot < 0 || (MOSAIC != 0 && models[slot].doubts > 0u)) return;
-    int index = int(gl_WorkGroupID.y), row = int(gl_LocalInvocationID.y) - k_rows_above;
+    int index = searched_window(), row = int(gl_LocalInvocationID.y) - k_rows_above;
     cell = ivec2(gl_LocalInvocationID.x, int(gl_WorkGroupID.z) * k_strip_rows + row);
 
     Pose pose = models[slot].found;
 #if MOSAIC
-    pose = stepped(pose, mosaic_axis(index), float((cell.y >> 3) * 4 + (cell.x >> 3) - k_tiles / 2));
+    pose = stepped(pose, mosaic_axis(index), float(own_tile() - k_tiles / 2));
     vec2 cell_sides = pose.sides * k_shape_extent / float(k_tile_side);
-    int planes = k_mosaic_planes + index * k_slices;
 #else
-    if (u_purpose != k_start) {
-        vec2 centre = u_purpose == k_wide ? wide_centre(index) : predicted_centre();
-        pose = Pose(centre, object_sides(tracks[slot].box), models[slot].angle);
-    }
+    if (u_purpose != k_start) pose = pose_at(window_centre(index), tracks[slot].box);
     vec2 cell_sides = pose.sides / models[slot].cells;
-    int planes = u_purpose == k_wide ? k_wide_planes + index * k_slices : k_window_planes;
 #endif
 
     bool in_strip = row >= 0 && row < k_strip_rows;
     vec4 colour = mean_colour(sample_block(own_block(pose.centre, pose.angle, cell_sides)));
-    if (in_strip) store(planes + 3, cell, colour);
-    mat3x4 sums = gradient_histograms();
-    vec4 scales = block_scales(dot(sums[0], sums[0]) + dot(sums[1], sums[1]));
+    if (in_strip) keep(index, 3, colour);
+    vec4 first = gradient_histogram(0), second = gradient_histogram(1), directed = gradient_histogram(2);
+    vec4 scales = block_scales(dot(first, first) + dot(second, second));
     if (!in_strip) return;
-    store(planes, cell, normalised(sums[0], scales));
-    store(planes + 1, cell, normalised(sums[1], scales));
-    store(planes + 2, cell, normalised(0.5 * sums[2], scales));
+    keep(index, 0, normalised(first, scales));
+    keep(index, 1, normalised(second, scales));
+    keep(index, 2, normalised(0.5 * directed, scales));
 }

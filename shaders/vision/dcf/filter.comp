@@ -16,7 +16,7 @@ const int k_first_iterations = 6;
 // Each is the same for all layers.
 shared uint s_errors[k_side][k_side];
 shared float s_kept[k_side][k_side];
-shared int s_peak_parts[2];
+shared int s_peak;
 
 // The spectrum of the wanted response: a Gaussian of height 1 at no shift.
 float label(vec2 f, vec2 cells) {
@@ -27,10 +27,10 @@ float label(vec2 f, vec2 cells) {
 // How much of the filter a cell keeps. It reaches less far where the colours are not the object's.
 float support(ivec2 cell, vec2 cells) {
     ivec2 seen = clamp(cell + ivec2(round(models[slot].offset)), 1, k_side - 1);
-    float alien = 1.0 - min(load(k_window_planes + 3, seen).w / k_native_chance, 1.0);
-    vec2 place = pow(abs(vec2(cell - k_side / 2)) * (1.0 + k_alien_shrink * alien) / (0.5 * k_support * cells) + 1e-3,
-                     vec2(k_support_shape));
-    return k_filter_decay / (1.0 + pow(place.x + place.y, k_support_edge / k_support_shape));
+    float alien = 1.0 - min(fetch(k_window_planes + 3, seen).w / k_native_chance, 1.0);
+    vec2 place = vec2(cell - k_side / 2) * (1.0 + k_alien_shrink * alien) / (0.5 * k_support * cells);
+    // Fourth powers make it a square with round corners.
+    return 1.0 / (1.0 + pow(dot(place * place, place * place) + 1e-12, 0.25 * k_support_edge));
 }
 
 // One frequency of one slice, before the response is taken into account.
@@ -41,8 +41,8 @@ struct Terms {
 };
 
 Terms terms_of(int slice, int k, bool first) {
-    vec4 mean = load(k_mean_planes + slice, owned(k));
-    vec2 deviation = load(k_deviation_planes + slice, owned(k)).xy;
+    vec4 mean = fetch(k_mean_planes + slice, owned(k));
+    vec2 deviation = fetch(k_deviation_planes + slice, owned(k)).xy;
     vec4 dual = k_dual_memory * load_unless(first, k_dual_planes + slice, owned(k));
     vec4 last = load_unless(first, k_filter_planes + slice, owned(k));
     vec2 give = 1.0 / (k_coupling + k_variance_weight * deviation * deviation + k_assumed_variance * energies(mean));
@@ -62,7 +62,9 @@ vec3 sums_at(int k, bool first) {
 // The conjugate of what the response of the filter at rest lacks, over how readily it changes.
 void find_errors(bool first, vec2 cells) {
     for (int first_k = 0; first_k < rolled(8); first_k += 4) {
-        for (int i = 0; i < 4; ++i) put(owned(first_k + i), sums_at(first_k + i, first).xyzz);
+        vec3 sums[4];
+        for (int i = 0; i < 4; ++i) sums[i] = sums_at(first_k + i, first);
+        for (int i = 0; i < 4; ++i) put(owned(first_k + i), sums[i].xyzz);
     }
     group_sync();
     for (int k = own_layer(); k < 8; k += LAYERS) {
@@ -95,22 +97,19 @@ void iterate(bool first, vec2 cells) {
     }
 }
 
-// Until a track has a past, its peak is measured against a share of the one that its first window gives. A window with
-// no edges holds nothing to follow, so no peak will do.
+// Until a track has a past, its peak is measured against a share of the one that its first window gives.
 void set_usual_peak() {
-    const float unit = 1e-6;
-    if (gl_LocalInvocationIndex < 2u) s_peak_parts[gl_LocalInvocationIndex] = 0;
+    const float unit = 1e-6; // Integers, so that the order of the sum does not matter.
+    if (gl_LocalInvocationIndex == 0u) s_peak = 0;
     group_sync();
+    float sum = 0.0;
     for (int slice = own_layer(); slice < k_slices; slice += LAYERS) {
-        float sum = 0.0;
         for (int k = 0; k < 8; ++k)
             sum += dot(load(k_mean_planes + slice, owned(k)), load(k_filter_planes + slice, owned(k)));
-        atomicAdd(s_peak_parts[slice / 3], int(sum / (float(k_side) * unit)));
     }
+    atomicAdd(s_peak, int(sum / (float(k_side) * unit)));
     group_sync();
-    vec2 parts = unit * vec2(s_peak_parts[0], s_peak_parts[1]); // From edges, and from colours.
-    if (gl_LocalInvocationIndex == 0u)
-        models[slot].usual_peak = parts.x < 1e-3 ? 1e3 : max(k_first_peak * (parts.x + parts.y), k_least_peak);
+    if (gl_LocalInvocationIndex == 0u) models[slot].usual_peak = max(k_first_peak * unit * float(s_peak), k_least_peak);
 }
 
 void main() {
@@ -118,10 +117,9 @@ void main() {
     if (slot < 0 || !filter_learns()) return;
     prepare_transforms();
     vec2 cells = models[slot].cells;
-    for (int k = 0; k < 8; k += LAYERS) {
-        ivec2 cell = owned(k + own_layer());
-        s_kept[cell.y][cell.x] = support(cell, cells);
-    }
+    float kept[8 / LAYERS];
+    for (int i = 0; i < 8 / LAYERS; ++i) kept[i] = support(owned(i * LAYERS + own_layer()), cells);
+    for (int i = 0; i < 8 / LAYERS; ++i) s_kept[owned(i * LAYERS + own_layer()).y][gl_LocalInvocationID.x] = kept[i];
     for (int i = 0; i < (u_start ? k_first_iterations : 1); ++i) iterate(u_start && i == 0, cells);
     if (u_start) set_usual_peak();
 }

@@ -3,5 +3,5 @@
 
 vec4 channel_gains(int slice) {
     vec4 colour = vec4(k_grey_gain, k_chroma_gain, k_chroma_gain, k_object_gain);
-    return slice == 3 ? colour : vec4(slice == 2 ? k_signed_gain : 1.0);
+    return slice == 3 ? colour : vec4(1.0);
 }

@@ -1,5 +1,5 @@
 // Where a track's windows lie in the frame. A window turns and stretches with its object, so the object always covers
-// the same cells.
+// the same cells. Centres are those that the box would have; pose_at gives the object's.
 #include "vision/dcf/model.glsl"
 #include "vision/tracker/frame.glsl"
 
@@ -11,6 +11,11 @@ mat2 turned_axes(float angle, vec2 lengths) {
 // The object's sides along its own axes.
 vec2 object_sides(vec4 box) {
     return box.zw / models[slot].stretch;
+}
+
+// That of an object whose box is of this size and on `centre`.
+Pose pose_at(vec2 centre, vec4 box) {
+    return Pose(centre + models[slot].lean * box.zw, object_sides(box), models[slot].angle);
 }
 
 // A pose after some steps along one axis of its shape.
@@ -33,9 +38,9 @@ vec2 predicted_centre() {
 // The wide search covers 4x4 windows in four frames: the inner four, then three turns of the outer twelve.
 const int k_search_turns = 4;
 
-vec2 wide_centre(int window) {
-    vec2 quadrant = vec2(window & 1, window >> 1) * 2.0 - 1.0;
-    vec2 stride = k_search_step * (float(k_side) - models[slot].cells);
+vec2 window_centre(int window) {
+    vec2 quadrant = vec2((window - 1) & 1, (window - 1) >> 1) * 2.0 - 1.0;
+    vec2 stride = window == 0 ? vec2(0.0) : k_search_step * (float(k_side) - models[slot].cells);
     vec2 place = 0.5 + vec2(uvec2(models[slot].doubts, models[slot].doubts >> 1) & 1u);
     return predicted_centre() + window_axes(tracks[slot].box) * (quadrant * place * stride);
 }

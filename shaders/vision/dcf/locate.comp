@@ -8,8 +8,6 @@
 #include "vision/dcf/spectrum.glsl"
 #include "vision/dcf/verdict.glsl"
 
-layout(location = 0) uniform bool u_wide;
-
 shared uint s_best; // The merit, above the index of its place.
 
 // The spectrum of a mean over a box of these sides.
@@ -27,13 +25,11 @@ void correlate(int window, vec2 cells) {
     for (int k = 0; k < 8; ++k) sums[k] = vec2(0.0);
     for (int first_slice = 0; first_slice < rolled(k_slices); first_slice += LAYERS) {
         int slice = first_slice + own_layer();
-        for (int k = 0; k < 8; ++k) {
-            v[k] = load(k_window_planes + window * k_slices + slice, owned(k)) * channel_gains(slice) *
-                   fade(k, vec2(0.0), k_search_taper);
-        }
+        for (int k = 0; k < 8; ++k) v[k] = fetch(k_window_planes + window * k_slices + slice, owned(k));
+        for (int k = 0; k < 8; ++k) v[k] *= channel_gains(slice) * fade(k, vec2(0.0), k_search_taper);
         to_spectrum(v);
         for (int k = 0; k < 8; ++k)
-            sums[k] += sum_of_pair(fft_multiply_conjugate(v[k], load(k_filter_planes + slice, owned(k))));
+            sums[k] += sum_of_pair(fft_multiply_conjugate(v[k], fetch(k_filter_planes + slice, owned(k))));
     }
     // The last layer is left with the object's chance. A sign that alternates moves the window's centre to no shift.
     float gain = own_layer() == LAYERS - 1 ? float(1 - 2 * ((owned(0).x + owned(0).y) & 1)) / k_object_gain : 0.0;
@@ -73,25 +69,33 @@ vec2 cues_at(ivec2 place) {
 // The tops of the parabolas through `place` and its neighbours, in cells: in xy for the filter, in zw with colour too.
 vec4 refine(ivec2 place) {
     const ivec2 x = ivec2(1, 0), y = ivec2(0, 1);
-    mat2 weights = mat2(1.0, 0.0, 1.0, k_fine_colour_weight);
+    mat2 weights = mat2(1.0, 0.0, 1.0, k_colour_weight);
     vec4 before = vec4(cues_at(place - x) * weights, cues_at(place - y) * weights).xzyw;
     vec4 after = vec4(cues_at(place + x) * weights, cues_at(place + y) * weights).xzyw;
     vec4 bend = max(2.0 * (cues_at(place) * weights).xxyy - before - after, 1e-3);
     return 0.5 * (vec4(place.xyxy) + clamp(0.5 * (after - before) / bend, -1.0, 1.0));
 }
 
+// On its diagonals, past the foot of a true peak. The grey level of a bare wall gives a response too, but a broad one.
+float response_around(ivec2 place) {
+    int reach = int(max(5.0 * k_label_width * size_of(models[slot].cells), 4.0) + 0.5);
+    float sum = 0.0;
+    for (int i = 0; i < 4; ++i) sum += cues_at(place + reach * (2 * ivec2(i & 1, i >> 1) - 1)).x;
+    return max(0.25 * sum, 0.0);
+}
+
 void main() {
-    slot = u_wide ? searching[gl_WorkGroupID.x] : listed[gl_WorkGroupID.x];
+    slot = searched_slot();
     if (slot < 0) return;
-    int window = int(gl_WorkGroupID.y) + int(u_wide);
+    int window = searched_window();
+    vec4 box = tracks[slot].box;
+    mat2 axes = window_axes(box);
+    vec2 predicted = predicted_centre(), centre = window_centre(window);
+    float prior_width = k_prior_width * size_of(box.zw) * (1.0 + k_prior_growth * float(models[slot].doubts));
     prepare_transforms();
     correlate(window, models[slot].cells);
     respond();
 
-    vec4 box = tracks[slot].box;
-    mat2 axes = window_axes(box);
-    vec2 predicted = predicted_centre(), centre = u_wide ? wide_centre(window - 1) : predicted;
-    float prior_width = k_prior_width * size_of(box.zw) * (1.0 + k_prior_growth * float(models[slot].doubts));
     float best_merit = -1.0;
     ivec2 best_place = ivec2(0);
     for (int i = 0; i < rolled(16); ++i) {
@@ -104,7 +108,7 @@ void main() {
     }
     uint key = uint(min(best_merit, 15.0) * 1e6) << 8 | gl_LocalInvocationIndex;
     if (key > s_best) atomicMax(s_best, key);
-    for (int k = 0; k < 8 && !u_wide; k += LAYERS) {
+    for (int k = 0; k < 8 && window == 0; k += LAYERS) {
         ivec2 p = owned(k + own_layer());
         store(k_response_plane, p, vec4(get(0, p).xy, get(1, p).xy));
     }
@@ -115,7 +119,7 @@ void main() {
     vec4 tops = refine(best_place);
     vec2 last = inverse(axes) * (box_centre(box) - centre), cues = cues_at(best_place);
     vec2 offset = mix(last, tops.zw, smoothstep(k_still, 2.0 * k_still, distance(tops.xy, last)));
-    if (!u_wide) models[slot].offset = offset;
-    judge(Candidate(box_centre(box) + axes * (offset - last), cues.x * models[slot].usual_peak, cues.y, best_merit),
-          window);
+    float peak = (cues.x - response_around(best_place)) * models[slot].usual_peak;
+    if (window == 0) models[slot].offset = offset;
+    judge(Candidate(box_centre(box) + axes * (offset - last), peak, cues.y, best_merit), window);
 }

@@ -2,6 +2,9 @@
 // tracker_dcf.cpp has their sizes for the CPU.
 #include "vision/tracker/tracks.glsl"
 
+// Or NVIDIA keeps some loops over arrays, and the arrays in memory. See `rolled` for a loop that is to stay one.
+#pragma optionNV(unroll all)
+
 int slot; // The track that this invocation works on.
 
 #include "vision/dcf/settings.glsl"
@@ -10,7 +13,7 @@ const int k_side = 32;  // Of a window, in cells.
 const int k_slices = 4; // Of four channels each.
 const int k_wide_windows = 4;
 const int k_scale_axis = 0, k_aspect_axis = 1, k_angle_axis = 2, k_axes = 3;
-const int k_tiles = 16;
+const int k_tiles = 8; // In a mosaic, which is half a plane a slice.
 const int k_tile_side = 8;
 
 // The first plane of each part.
@@ -22,9 +25,10 @@ const int k_deviation_planes = k_mean_planes + k_slices;
 const int k_filter_planes = k_deviation_planes + k_slices;
 const int k_dual_planes = k_filter_planes + k_slices;
 const int k_shape_planes = k_dual_planes + k_slices;
-const int k_colour_planes = k_shape_planes + k_axes * k_slices;
-const int k_response_plane = k_colour_planes + 2;
+const int k_colour_planes = k_shape_planes + k_axes * k_slices / 2;
+const int k_response_plane = k_colour_planes + 3;
 const int k_portrait_plane = k_response_plane + 1;
+const int k_look_plane = k_portrait_plane + 1; // The slices of one tile of the first frame, side by side.
 
 // An object's place in the frame. Its sides are along its own axes.
 struct Pose {
@@ -33,12 +37,17 @@ struct Pose {
 };
 
 struct Model {
-    Pose found;   // On this frame, before its shape was measured.
-    vec2 offset;  // From the near window's centre to the object's, in cells.
-    vec2 cells;   // The object's sides in a window.
-    vec2 stretch; // The upright box's sides over the turned object's.
+    vec4 first_edges;              // The outline on the first frame.
+    float recent_score, assurance; // For review.comp.
+    Pose found;                    // On this frame, before its shape was measured.
+    vec2 offset;                   // From the near window's centre to the object's, in cells.
+    vec2 cells;                    // The object's sides in a window.
+    vec2 stretch;                  // The upright box's sides over the turned object's.
+    vec2 slack;                    // The logarithm of the part of that which the outline has made.
+    vec2 lean;                     // From the box's centre to the object's, in its sides.
     float angle;
     float first_aspect;
+    float peak; // The filter's, on this frame.
     float usual_peak, usual_colour;
     float lesson;  // How much this frame is learned from, 0 to 1.
     float lessons; // The sum of those.
@@ -53,13 +62,14 @@ struct Model {
 // The best place in one window.
 struct Candidate {
     vec2 centre;
-    float peak;   // The filter's response there.
+    float peak;   // How far the filter's response there stands above that around it.
     float colour; // How much more of the object's colours the box has than its surroundings.
     float merit;  // Both cues and the motion prior.
 };
 
 // What a track's groups hand to the last of them.
 struct Findings {
+    vec4 edge_steps;
     Candidate candidates[1 + k_wide_windows]; // Of the near window, then of the wide ones.
     float shape_steps[2];
     uint finished;
@@ -80,6 +90,7 @@ layout(std430, binding = 5) restrict buffer Searches {
 };
 
 layout(binding = 0, rgba16f) restrict uniform image2D u_atlas;
+layout(binding = 1) uniform sampler2D u_atlas_texture;
 
 // A plane's halves lie side by side, so that 1,024 tracks fit the height that OpenGL promises.
 ivec2 atlas_texel(int plane, ivec2 p) {
@@ -88,6 +99,11 @@ ivec2 atlas_texel(int plane, ivec2 p) {
 
 vec4 load(int plane, ivec2 p) {
     return imageLoad(u_atlas, atlas_texel(plane, p));
+}
+
+// A little faster, but only for texels that this dispatch does not write.
+vec4 fetch(int plane, ivec2 p) {
+    return texelFetch(u_atlas_texture, atlas_texel(plane, p), 0);
 }
 
 // What a new track finds in the atlas may be NaN.
@@ -118,13 +134,22 @@ float size_of(vec2 sides) {
 }
 
 // This frame's share in a running mean, which is a plain mean until `rate` is the greater.
-float learning_rate(float rate, float first_weight) {
-    return models[slot].lesson * max(rate, 1.0 / (first_weight + models[slot].lessons));
+float learning_rate(float rate) {
+    return models[slot].lesson * max(rate, 1.0 / (k_first_weight + models[slot].lessons));
 }
 
 // The filter learns from the near window, so not on a frame where the object was found in another.
 bool filter_learns() {
     return models[slot].lesson > 0.0 && !models[slot].jumped;
+}
+
+ivec2 tile_corner(int tile) {
+    return ivec2(tile & 3, tile >> 2) * k_tile_side;
+}
+
+// Counted from the first of the mosaics' planes, or of their models'.
+ivec2 mosaic_texel(int mosaic, int slice, ivec2 cell) {
+    return cell + ivec2(0, (mosaic * k_slices + slice) * (k_side / 2));
 }
 
 // A new track has a mosaic for each axis. Later, aspect and angle take turns in the second.

@@ -15,11 +15,13 @@ public:
 
     /// For the tuner, which compiles them with constants of its own before it creates a tracker.
     static std::vector<KernelSource> kernels();
+    /// For tests.
+    [[nodiscard]] const Buffer& models() const { return m_models; }
     [[nodiscard]] const Texture& atlas() const { return m_atlas; }
 
 private:
     /// In the order of `kernels`.
-    enum class Step { window, mosaic, locate, remember, filter, shape, colours, inspect };
+    enum class Step { window, mosaic, locate, remember, filter, shape, colours, review, inspect };
 
     template <class Mode>
     void use(Gpu& gpu, Step step, Mode mode) const;
