@@ -44,7 +44,8 @@ add_test(NAME nn-gpu COMMAND fngfx-tests --source-file=*tests/nn/*)
 add_test(NAME onnx-gpu COMMAND fngfx-tests --source-file=*tests/onnx/*
                                "--test-case-exclude=seeded graphs*,*fusion off,each real*")
 add_test(NAME graphs-gpu COMMAND fngfx-tests "--test-case=seeded graphs*,planned steps have their sizes baked*")
-set_tests_properties(nn-gpu onnx-gpu graphs-gpu PROPERTIES LABELS gpu COST 100
+add_test(NAME dcf-gpu COMMAND fngfx-tests "--test-case=dcf: a track is the same alone*,dcf: a leap*")
+set_tests_properties(dcf-gpu nn-gpu onnx-gpu graphs-gpu PROPERTIES LABELS gpu COST 100
                      ENVIRONMENT "force_gl_renderer=GPU;FNGFX_REQUIRE_GPU_KERNELS=1")
 
 set(FNGFX_TEST_PYTHON "" CACHE FILEPATH "A Python that has third_party/test-requirements.txt; tests/run.sh makes one")
@@ -104,3 +105,7 @@ add_subdirectory(released)
 add_executable(fngfx-follow accuracy/follow.cpp)
 fngfx_configure_target(fngfx-follow)
 target_link_libraries(fngfx-follow PRIVATE fn::gfx_headless CLI11::CLI11)
+
+add_executable(fngfx-trials accuracy/trials.cpp)
+fngfx_configure_target(fngfx-trials)
+target_link_libraries(fngfx-trials PRIVATE fn::gfx_headless CLI11::CLI11)
