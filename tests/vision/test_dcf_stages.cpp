@@ -130,7 +130,7 @@ TEST_CASE("dcf: the colour model matches the reference") {
         const std::vector<std::uint8_t> smooth = scene.draw();
         std::vector<std::uint8_t> patches = smooth;
         for (int i = 0; i < std::ssize(patches); ++i) {
-            const glm::ivec2 corner = glm::ivec2(i / 4 % scene.size.x, i / 4 / scene.size.x) / 16 * 16;
+            const glm::ivec2 corner = glm::ivec2(i / 4 % scene.size.x, i / 4 / scene.size.x) / 24 * 24;
             patches[i] = smooth[4 * (corner.y * scene.size.x + corner.x) + i % 4];
         }
         GpuTracker tracker = make_tracker({.max_tracks = 1});

@@ -17,6 +17,13 @@ float score_of(float like) {
     return clamp(pow(like + 1e-9, log(k_default_lost_below) / log(k_doubt_below)), 0.0, 1.0);
 }
 
+// The best of several thousand places on mere background comes close to the default limit, so under that the score
+// falls steeply.
+float steepened(float score) {
+    float share = min(score / k_default_lost_below, 1.0);
+    return score * share * share;
+}
+
 float sizes_apart(vec2 a, vec2 b) {
     return distance(a, b) / size_of(tracks[slot].box.zw);
 }
@@ -84,6 +91,7 @@ void settle(Candidate candidate) {
         tracks[slot].state == k_lost ? max(k_regain - k_relief * float(models[slot].doubts), k_least_wariness) : 1.0;
     float like = likeness(candidate), score = score_of(like / wariness);
     float recent_score = mix(models[slot].recent_score, score, k_recent_rate);
+    score = steepened(score);
     if (score >= u_lost_below) {
         follow(candidate, like);
     } else {
@@ -110,7 +118,7 @@ Candidate best_of_all(inout bool jumped) {
 
 bool needs_wide_search(Candidate near) {
     float like = likeness(near);
-    return like < k_search_below || score_of(like) < u_lost_below || models[slot].doubts > 0u;
+    return like < k_search_below || steepened(score_of(like)) < u_lost_below || models[slot].doubts > 0u;
 }
 
 // Takes the best place of one window. The last of a track's windows decides.
