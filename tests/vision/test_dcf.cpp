@@ -201,10 +201,11 @@ TEST_CASE("dcf: the score falls as more of the object is covered") {
 TEST_CASE("dcf: a box on a bare wall is lost, whatever the camera's noise and the fall of the light") {
     const glm::ivec2 size(192, 128);
     const Box box{64, 44, 32, 32};
-    for (const auto& [noise, slope] : {std::pair{0.0f, 0.0f}, {2.0f, 0.0f}, {6.0f, 0.3f}, {14.0f, 0.0f}}) {
+    for (const glm::vec2 kind : {glm::vec2(0, 0), {2, 0}, {6, 0.3f}, {14, 0}}) {
+        const float noise = kind.x, slope = kind.y; // In levels, and in levels a pixel.
         INFO("noise ", noise, ", slope ", slope);
         test::Random random(1);
-        const auto wall = [&, noise = noise, slope = slope] {
+        const auto wall = [&] {
             std::vector<std::uint8_t> pixels(std::size_t{4} * size.x * size.y);
             for (std::size_t i = 0; i < pixels.size(); ++i)
                 pixels[i] =
