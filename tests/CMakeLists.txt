@@ -104,8 +104,8 @@ add_subdirectory(released)
 
 add_executable(fngfx-follow accuracy/follow.cpp)
 fngfx_configure_target(fngfx-follow)
-target_link_libraries(fngfx-follow PRIVATE fn::gfx_headless CLI11::CLI11)
+target_link_libraries(fngfx-follow PRIVATE fn::gfx_headless fn::gfx_onnx CLI11::CLI11)
 
 add_executable(fngfx-trials accuracy/trials.cpp)
 fngfx_configure_target(fngfx-trials)
-target_link_libraries(fngfx-trials PRIVATE fn::gfx_headless CLI11::CLI11)
+target_link_libraries(fngfx-trials PRIVATE fn::gfx_headless fn::gfx_onnx CLI11::CLI11)

@@ -1,6 +1,7 @@
 // fngfx-follow: follows one box through raw RGB frames on standard input, and prints CSV. It needs no video library,
 // so single_object.py can score the tracker on any machine that runs the engine.
 #include "gfx/headless/headless_context.h"
+#include "gfx/onnx/onnx_tracker.h"
 #include "gfx/vision/gpu_tracker.h"
 
 #include <CLI/CLI.hpp>
@@ -17,12 +18,12 @@ void check(const Status& status) {
     if (!status) throw std::runtime_error(status.message);
 }
 
-void follow(glm::ivec2 size, const Box& box, TrackerMethod method) {
+void follow(glm::ivec2 size, const Box& box, const TrackerDesc& desc) {
     const HeadlessContext headless = headless_create();
     check(headless.status);
     const GpuImage image = gpu_image_create({.size = size, .format = PixelFormat::rgb8});
     check(image.status);
-    GpuTracker tracker = gpu_tracker_create({.method = method, .max_tracks = 1});
+    GpuTracker tracker = gpu_tracker_create(desc);
     check(tracker.status);
 
     std::cout << "x,y,w,h,score,lost\n";
@@ -44,14 +45,18 @@ void follow(glm::ivec2 size, const Box& box, TrackerMethod method) {
 int main(int argc, char** argv) try {
     std::array<int, 2> size{};
     std::array<float, 4> box{};
-    std::string method = "dcf";
+    std::string method = "dcf", model;
+    const std::map<std::string, TrackerMethod> methods{
+        {"dcf", TrackerMethod::dcf}, {"ncc", TrackerMethod::ncc}, {"siamese", TrackerMethod::siamese}};
     CLI::App app("Follows one box through raw RGB frames on standard input.");
     app.add_option("--size", size, "The frames' width,height")->delimiter(',')->required();
     app.add_option("--box", box, "x,y,w,h on the first frame")->delimiter(',')->required();
-    app.add_option("--method", method)->check(CLI::IsMember({"dcf", "ncc"}));
+    app.add_option("--method", method)->check(CLI::IsMember(methods));
+    app.add_option("--tracker-model", model, "The folder for siamese");
     CLI11_PARSE(app, argc, argv);
+    const TrackerModel networks = model.empty() ? TrackerModel() : onnx_load_tracker(model);
     follow({size[0], size[1]}, {box[0], box[1], box[2], box[3]},
-           method == "dcf" ? TrackerMethod::dcf : TrackerMethod::ncc);
+           {.method = methods.at(method), .max_tracks = 1, .model = &networks});
     return 0;
 } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';

@@ -11,6 +11,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("FNGFX_TEST_DATA", ROOT.parent / "shared/data"))
+TRACKER_MODEL = DATA / "models-more/nanotrack_v3"
 SETS = ["tracking", "tracking-varied"]
 
 Array = Any  # NumPy's

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from sequences import DATA, ROOT, SETS, Pass, Sequence, find_sequences
+from sequences import DATA, ROOT, SETS, TRACKER_MODEL, Pass, Sequence, find_sequences
 from tables import print_table
 
 PEERS = {"csrt": "CSRT", "nanotrack_v3": "NanoTrack v3", "fear_xs": "FEAR-XS"}
@@ -26,6 +26,8 @@ def follow(program: Path, sequence: Sequence, method: str, backwards: bool) -> P
     truth, pictures = sequence.truth[order], list(sequence.pictures())[order]
     height, width, _ = pictures[0].shape
     options = [f"--size={width},{height}", f"--box={','.join(map(str, truth[0]))}", f"--method={method}"]
+    if method == "siamese":
+        options.append(f"--tracker-model={TRACKER_MODEL}")
     with tempfile.TemporaryFile() as raw:
         raw.writelines(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB) for picture in pictures)
         raw.seek(0)
@@ -64,7 +66,7 @@ def peer_aucs(names: list[str]) -> dict[str, list[float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sequences", nargs="*", help="names; all by default")
-    parser.add_argument("--method", choices=["dcf", "ncc"], action="append", help="both by default")
+    parser.add_argument("--method", choices=["dcf", "siamese", "ncc"], action="append", help="dcf and ncc by default")
     parser.add_argument("--backwards", action="store_true", help="play from the last frame, for a second opinion")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/fngfx-follow")
     parser.add_argument("--jobs", type=int, default=2, help="sequences at a time")

@@ -1,8 +1,10 @@
-// fngfx-trials: plays clips from GPU memory to many dcf tracks at once, each with constants of its own, for tune.py.
+// fngfx-trials: plays clips from GPU memory to many tracks at once, each with constants of its own, for tune.py.
 //
 // Standard input has trials until it ends: a Trial, a Box for each track, and then each track's constants as floats.
 // The answer to each is a Sight for every track in every frame after the first.
 #include "gfx/headless/headless_context.h"
+#include "gfx/learned/detail/siamese.h"
+#include "gfx/onnx/onnx_tracker.h"
 #include "gfx/vision/detail/tracker_dcf.h"
 
 #include <CLI/CLI.hpp>
@@ -52,12 +54,23 @@ Clip load_clip(glm::ivec2 size, const std::string& path) {
 }
 
 /// A context compiles a kernel once, so every tracker that follows gets these.
-void compile_with(const std::string& settings) {
-    const detail::ShaderFile file{"vision/dcf/settings.glsl", settings};
-    must(detail::call("trials", [&](detail::Gpu& gpu) { gpu.compile_together(detail::Dcf::kernels(), {&file, 1}); }));
+void compile_with(const std::string& settings, bool siamese) {
+    const detail::ShaderFile file{siamese ? "learned/siamese/settings.glsl" : "vision/dcf/settings.glsl", settings};
+    const auto kernels = siamese ? detail::Siamese::kernels() : detail::Dcf::kernels();
+    must(detail::call("trials", [&](detail::Gpu& gpu) { gpu.compile_together(kernels, {&file, 1}); }));
 }
 
-void play(const Trial& trial, const Clip& clip) {
+/// Ends the last trial's tracks. A tracker is kept for as long as it has the right room, as networks are slow to make.
+void prepare(GpuTracker& tracker, TrackerDesc desc, int tracks, const GpuImage& first) {
+    desc.max_tracks = tracks;
+    if (gpu_tracker_boxes(tracker).count != tracks) tracker = gpu_tracker_create(desc);
+    const Result<TrackerResult> last = gpu_tracker_read(tracker);
+    for (const Track& track : last->tracks) must(gpu_tracker_remove(tracker, track.id));
+    must(gpu_tracker_update(tracker, first).status); // Boxes are now measured in this clip's size.
+    must(gpu_tracker_read(tracker).status);
+}
+
+void play(const Trial& trial, const Clip& clip, GpuTracker& tracker) {
     std::vector<TrackDesc> tracks;
     for (const Box& box : receive<Box>(trial.tracks)) tracks.push_back({.box = box});
     const std::vector<float> constants = receive<float>(static_cast<std::size_t>(trial.tracks) * trial.constants);
@@ -65,7 +78,6 @@ void play(const Trial& trial, const Clip& clip) {
     must(ssbo_bind(buffer, k_constants_binding));
 
     // An empty tracker fills its slots in order.
-    GpuTracker tracker = gpu_tracker_create({.max_tracks = trial.tracks, .frames_in_flight = 2 * k_frames_ahead});
     must(gpu_tracker_add(tracker, clip.at(trial.first), tracks).status);
     std::vector<Sight> sights;
     for (int played = 1, seen = 1; seen < trial.frames;) {
@@ -85,20 +97,29 @@ void play(const Trial& trial, const Clip& clip) {
 } // namespace
 
 int main(int argc, char** argv) try {
-    std::string settings;
+    std::string settings, model;
     std::vector<std::tuple<int, int, std::string>> files;
-    CLI::App app("Plays clips to many dcf tracks at once, each with constants of its own.");
+    CLI::App app("Plays clips to many tracks at once, each with constants of its own.");
     app.add_option("--settings", settings, "GLSL to use in place of settings.glsl")->required();
+    app.add_option("--tracker-model", model, "A folder. With it the method is siamese, and so are the settings");
     app.add_option("--clip", files, "Width, height and a file of RGBA frames")->required();
     CLI11_PARSE(app, argc, argv);
 
     const HeadlessContext headless = headless_create();
     must(headless.status);
-    compile_with(settings);
+    compile_with(settings, !model.empty());
+    TrackerDesc desc{.frames_in_flight = 2 * k_frames_ahead};
+    const TrackerModel networks = model.empty() ? TrackerModel() : onnx_load_tracker(model);
+    desc.method = model.empty() ? TrackerMethod::dcf : TrackerMethod::siamese;
+    desc.model = &networks;
     std::vector<Clip> clips;
     clips.reserve(files.size());
     for (const auto& [width, height, path] : files) clips.push_back(load_clip({width, height}, path));
-    for (Trial trial{}; std::fread(&trial, sizeof(Trial), 1, stdin) == 1;) play(trial, clips.at(trial.clip));
+    GpuTracker tracker;
+    for (Trial trial{}; std::fread(&trial, sizeof(Trial), 1, stdin) == 1;) {
+        prepare(tracker, desc, trial.tracks, clips.at(trial.clip).at(trial.first));
+        play(trial, clips[trial.clip], tracker);
+    }
     return 0;
 } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';

@@ -1,4 +1,4 @@
-"""Runs dcf with many sets of constants at once, through fngfx-trials."""
+"""Runs a tracking method with many sets of constants at once, through fngfx-trials."""
 
 import re
 import subprocess
@@ -10,9 +10,24 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from sequences import ROOT, Array, Pass, Sequence
+from sequences import ROOT, TRACKER_MODEL, Array, Pass, Sequence
 
-SETTINGS = ROOT / "shaders/vision/dcf/settings.glsl"
+
+@dataclass
+class Method:
+    settings: Path
+    table: Path  # The constants that are tuned
+    options: list[str]  # For fngfx-trials
+
+
+METHODS = {
+    "dcf": Method(ROOT / "shaders/vision/dcf/settings.glsl", ROOT / "tests/accuracy/tuned.csv", []),
+    "siamese": Method(
+        ROOT / "shaders/learned/siamese/settings.glsl",
+        ROOT / "tests/accuracy/tuned_siamese.csv",
+        ["--tracker-model", str(TRACKER_MODEL)],
+    ),
+}
 
 
 def declaration(name: str) -> re.Pattern[str]:
@@ -20,13 +35,13 @@ def declaration(name: str) -> re.Pattern[str]:
     return re.compile(rf"const float k_{name} = ([^;]+);")
 
 
-def settings_from_buffer(names: list[str]) -> str:
+def settings_from_buffer(settings: Path, names: list[str]) -> str:
     """settings.glsl, with these constants read from a row for each track."""
-    text = SETTINGS.read_text()
+    text = settings.read_text()
     for i, name in enumerate(names):
         text, found = declaration(name).subn(f"#define k_{name} float(table[slot * {len(names)} + {i}])", text)
         if not found:
-            raise SystemExit(f"{SETTINGS} has no k_{name}")
+            raise SystemExit(f"{settings} has no k_{name}")
     return "layout(std430, binding = 15) restrict readonly buffer Trial { float table[]; };\n" + text
 
 
@@ -41,12 +56,12 @@ class Trial:
 class Player:
     """Keeps every frame of the sequences on the GPU, at four bytes a pixel."""
 
-    def __init__(self, program: Path, sequences: list[Sequence], names: list[str]) -> None:
+    def __init__(self, program: Path, method: Method, sequences: list[Sequence], names: list[str]) -> None:
         self.sequences = sequences
         self.folder = tempfile.TemporaryDirectory()
         with ThreadPoolExecutor() as pool:
             clips = [word for words in pool.map(self.decode, sequences) for word in words]
-        command = [str(program), "--settings", settings_from_buffer(names), *clips]
+        command = [str(program), "--settings", settings_from_buffer(method.settings, names), *method.options, *clips]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def decode(self, sequence: Sequence) -> list[str]:

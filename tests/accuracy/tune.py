@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tunes the constants of dcf that tuned.csv lists, by an evolution strategy, and prints Markdown tables. Wants a GPU.
+"""Tunes the constants that a method's table lists, by an evolution strategy, and prints Markdown tables. Wants a GPU.
 
 So that no single event is fitted, each generation plays every sequence from another frame, in either direction, at
 times at double speed, and from disturbed boxes. With --folds the sequences are dealt into folds, and each is scored
@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from sequences import ROOT, SETS, Array, Pass, Sequence, find_sequences
 from tables import print_table
-from trials import SETTINGS, Player, Trial, declaration
+from trials import METHODS, Method, Player, Trial, declaration
 
 LONGEST_TRIAL = 300  # Frames: a sequence counts the same however long it is, so more would only cost time.
 BOX_NOISE = 0.03  # Of a side: about what a hand or a detector is off by.
@@ -29,14 +29,15 @@ REPEATS = 16  # Disturbed first boxes, in the last score.
 class Space:
     """A point has a coordinate for each constant, in spreads from its start."""
 
-    def __init__(self, path: Path, resume: bool) -> None:
-        rows = list(csv.DictReader(path.read_text().splitlines()))
+    def __init__(self, method: Method, resume: bool) -> None:
+        rows = list(csv.DictReader(method.table.read_text().splitlines()))
         self.names = [row["name"] for row in rows]
         self.start, self.spread, self.limit = (
             np.array([float(row[key]) for row in rows]) for key in ("start", "spread", "limit")
         )
         if resume:
-            self.start = np.array([float(declaration(name).findall(SETTINGS.read_text())[0]) for name in self.names])
+            text = method.settings.read_text()
+            self.start = np.array([float(declaration(name).findall(text)[0]) for name in self.names])
 
     def constants(self, points: Array) -> Array:
         odds = self.start / (1 - self.start / self.limit) * np.exp(points * self.spread)
@@ -116,11 +117,11 @@ def print_scores(sequences: list[Sequence], titles: list[str], passes: list[Pass
     print_table(["AUC from the true box (from disturbed ones)", *titles], rows)
 
 
-def write_settings(names: list[str], values: Array) -> None:
-    text = SETTINGS.read_text()
+def write_settings(settings: Path, names: list[str], values: Array) -> None:
+    text = settings.read_text()
     for name, value in zip(names, values, strict=True):
         text = declaration(name).sub(f"const float k_{name} = {float(value)};", text)
-    SETTINGS.write_text(text)
+    settings.write_text(text)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -132,7 +133,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--pairs", type=int, default=96, help="of opposite steps, in a generation of one search")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--write", action="store_true", help="put the result into settings.glsl")
-    parser.add_argument("--table", type=Path, default=Path(__file__).with_name("tuned.csv"))
+    parser.add_argument("--method", choices=METHODS, default="dcf")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/fngfx-trials")
     args = parser.parse_args()
     if args.folds and (args.resume or args.write):
@@ -142,11 +143,12 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     args = parse_arguments()
-    sequences, space = find_sequences(args.sequences), Space(args.table, args.resume)
+    method = METHODS[args.method]
+    sequences, space = find_sequences(args.sequences), Space(method, args.resume)
     random, every, folds = np.random.default_rng(args.seed), range(len(sequences)), args.folds or 1
     shares = [[i for i in every if i % folds != fold or not args.folds] for fold in range(folds)]
     searches = [Search(share, np.zeros(len(space.names))) for share in shares]
-    player = Player(args.program.resolve(), sequences, space.names)
+    player = Player(args.program.resolve(), method, sequences, space.names)
     for number in range(args.generations):
         merit = generation(player, space, searches, args.pairs, random)
         print(f"generation {number}: {merit:.3f}", file=sys.stderr)
@@ -161,7 +163,7 @@ def main() -> None:
     rows = [[name, *(f"{each[i]:g}" for each in [space.start, *answers])] for i, name in enumerate(space.names)]
     print_table(["Constant", "Start", *titles], rows)
     if args.write:
-        write_settings(space.names, answers[0])
+        write_settings(method.settings, space.names, answers[0])
 
 
 if __name__ == "__main__":

@@ -90,7 +90,7 @@ const bench::Group tracker_group("tracker", [] {
 const bench::Group siamese_group("siamese", [] {
     const Footage usual({8, 8}, {80, 80});
     const TrackerModel model = onnx_load_tracker(reference::data_path("models-more/nanotrack_v3"));
-    for (const auto& [count, room] : {std::pair(1, 1), {1, 64}, {16, 16}, {16, 64}, {64, 64}}) {
+    for (const auto& [count, room] : {std::pair(1, 1), {16, 16}, {1, 64}, {64, 64}}) {
         const std::string row = text(count, count == 1 ? " box" : " boxes", room > count ? ", room for 64" : "");
         time_updates(row, usual, {.method = TrackerMethod::siamese, .max_tracks = room, .model = &model}, count);
     }

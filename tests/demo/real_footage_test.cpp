@@ -13,9 +13,10 @@ struct Pass {
 };
 
 /// The sequence must never hide its object.
-Pass follow_sequence(const std::string& name) {
+Pass follow_sequence(const std::string& name, std::vector<std::string> options = {}) {
     const std::string folder = data_path(name), boxes = file_bytes(folder + "/groundtruth.txt");
-    const Outcome run = fngfx({"track", folder + "/video.mp4", "--box", boxes.substr(0, boxes.find('\n'))});
+    options.insert(options.begin(), {"track", folder + "/video.mp4", "--box", boxes.substr(0, boxes.find('\n'))});
+    const Outcome run = fngfx(options);
     const auto truth = csv_rows(boxes), rows = csv_rows(run.out);
     REQUIRE(rows.size() > truth.size());
     Pass pass;
@@ -46,6 +47,17 @@ TEST_CASE("dcf follows two real objects that grow fast and change their shape" *
         CAPTURE(name);
         const Pass pass = follow_sequence("tracking-varied/" + name);
         CHECK(pass.auc > 0.65);
+        CHECK(pass.sure_of_nothing == 0);
+    }
+}
+
+// dcf scores under 0.5 on the first and under 0.8 on the second; the network alone 0.79 and 0.54.
+TEST_CASE("siamese follows a real dog that turns, and a deer among others" * needs_data()) {
+    for (const auto& [name, least] : {std::pair("tracking-varied/davis-dog", 0.74), {"tracking/Deer", 0.68}}) {
+        CAPTURE(name);
+        const Pass pass =
+            follow_sequence(name, {"--method", "siamese", "--tracker-model", data_path("models-more/nanotrack_v3")});
+        CHECK(pass.auc > least);
         CHECK(pass.sure_of_nothing == 0);
     }
 }
