@@ -92,7 +92,10 @@ Floats through_shader(const BufferView& view, const std::string& declarations, c
             float values[] = float[](VALUES);
             if (gl_GlobalInvocationID.x < values.length()) found[gl_GlobalInvocationID.x] = values[gl_GlobalInvocationID.x];
         })";
-    ComputeProgram program = made(compile_compute(body, 64, "#define VALUES " + values + "\n"));
+    // NVIDIA's compiler does not convert an array constructor's integers by itself.
+    std::string floats = "float(";
+    for (const char c : values) floats += c == ',' ? "), float(" : std::string(1, c);
+    ComputeProgram program = made(compile_compute(body, 64, "#define VALUES " + floats + ")\n"));
     const Ssbo out = made(ssbo_create(found.size() * sizeof(float)));
     constexpr unsigned k_storage_buffer = 0x90D2;
     gl("glUseProgram", program.program);
