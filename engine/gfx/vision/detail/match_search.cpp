@@ -7,6 +7,7 @@
 #include <glm/vector_relational.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace fn::gfx::detail {
 
@@ -19,6 +20,7 @@ constexpr int k_survey_step = 8;
 constexpr glm::ivec2 k_survey_tile{64, 32};
 constexpr int k_found_in_tile = 256;
 constexpr glm::ivec2 k_cell_threads{32, 8};
+constexpr int k_most_samples = 32; // As cells.glsl has it.
 
 constexpr int k_list_threads = 256;
 constexpr int k_list_slots = 2048;
@@ -49,6 +51,11 @@ int tiles_at_once(const Gpu& gpu) {
 
 } // namespace
 
+int cell_levels(int side) {
+    const int widest_cell = 2 * side / (k_survey_cells + 1);
+    return 1 + static_cast<int>(std::bit_width(static_cast<unsigned>(widest_cell / k_most_samples)));
+}
+
 Search::Search(Gpu& gpu, const MatcherDesc& desc, const MatchTemplate& source)
     : m_desc(desc), m_pattern(gpu, desc, source),
       m_candidates(
@@ -59,7 +66,8 @@ Search::Search(Gpu& gpu, const MatcherDesc& desc, const MatchTemplate& source)
                           {"CHANNELS", match_channels(desc)},
                           {"DIFFERENCE", desc.score == MatchScore::squared_difference},
                           {"ALPHA", m_pattern.alpha}};
-    const std::array<KernelSource, 6> sources{{
+    const std::array<KernelSource, 7> sources{{
+        {"vision/match/search/halve.comp", {{"THREADS_X", k_cell_threads.x}, {"THREADS_Y", k_cell_threads.y}}},
         {"vision/match/search/cells.comp",
          {{"SURVEY_CELLS", k_survey_cells}, {"THREADS_X", k_cell_threads.x}, {"THREADS_Y", k_cell_threads.y}}},
         {"vision/match/search/survey.comp", scoring},
@@ -70,10 +78,11 @@ Search::Search(Gpu& gpu, const MatcherDesc& desc, const MatchTemplate& source)
     }};
     gpu.compile_together(sources);
     auto next = sources.begin();
-    for (Kernel* kernel : {&m_cells, &m_survey, &m_keep, &m_refine, &m_choose, &m_pick}) {
+    for (Kernel* kernel : {&m_halve, &m_cells, &m_survey, &m_keep, &m_refine, &m_choose, &m_pick}) {
         *kernel = gpu.kernel(next->file, next->defines);
         ++next;
     }
+    write_levels(gpu, m_pattern.taps);
 }
 
 int Search::sizes_tried(const Plan& plan) {
@@ -119,7 +128,7 @@ Search::Plan Search::make_plan(Gpu& gpu, glm::ivec2 picture) const {
     }
 
     const PixelFormat format = m_desc.colour ? PixelFormat::rgba32f : PixelFormat::r32f;
-    plan.values = gpu.texture(picture, format);
+    plan.values = gpu.texture(picture, format, cell_levels(plan.sides.y));
     plan.cells = gpu.texture(most_cells, format);
     plan.found =
         gpu.buffer((1 + std::min(tile_count(most_cells), tiles_at_once(gpu)) * k_found_in_tile) * sizeof(glm::uvec4));
@@ -139,12 +148,24 @@ void Search::set_for_merits(Gpu& gpu) const {
     gpu.uniform(2, glm::vec2(m_pattern.unit / m_picture_unit, m_picture_unit * m_picture_unit * area));
 }
 
+void Search::write_levels(Gpu& gpu, const Texture& texture) const {
+    for (int level = 1; level < texture.levels; ++level) {
+        const glm::ivec2 size = glm::max(texture.size >> level, 1);
+        gpu.use(m_halve);
+        gpu.bind_texture(0, texture.id(), Filter::trilinear);
+        gpu.bind_image(0, texture, level);
+        gpu.uniform(0, level - 1);
+        gpu.dispatch(ceil_div(size.x, k_cell_threads.x), ceil_div(size.y, k_cell_threads.y));
+        gpu.barrier_images();
+    }
+}
+
 void Search::write_cells(Gpu& gpu, const Level& level) const {
     gpu.use(m_cells);
     gpu.uniform(0, glm::ivec4(level.size, m_pattern.taps.size));
     for (const bool of_template : {true, false}) {
         const glm::ivec2 count = of_template ? level.cells : level.places + level.cells - 1;
-        gpu.bind_texture(0, (of_template ? m_pattern.taps : m_plan.values).id(), Filter::nearest);
+        gpu.bind_texture(0, (of_template ? m_pattern.taps : m_plan.values).id(), Filter::trilinear);
         gpu.bind_image(0, of_template ? m_template_cells : m_plan.cells);
         gpu.uniform(1, glm::ivec4(count, of_template, 0));
         gpu.dispatch(ceil_div(count.x, k_cell_threads.x), ceil_div(count.y, k_cell_threads.y));
@@ -211,13 +232,14 @@ void Search::run(Gpu& gpu, const Picture& picture, const BufferView& peaks) {
     if (picture.size != m_plan.values.size) m_plan = make_plan(gpu, picture.size);
     gpu.fill(m_kept);
     m_picture_unit = m_copier.copy(gpu, picture, {}, {0, 0}, m_plan.values);
+    write_levels(gpu, m_plan.values);
 
     gpu.bind(0, m_kept);
-    gpu.bind_texture(1, m_pattern.taps.id(), Filter::nearest);
+    gpu.bind_texture(1, m_pattern.taps.id(), Filter::trilinear);
     gpu.bind_texture(2, m_plan.cells.id(), Filter::nearest);
     gpu.bind_texture(3, m_template_cells.id(), Filter::nearest);
     for (const Level& level : m_plan.levels) survey(gpu, level);
-    gpu.bind_texture(0, m_plan.values.id(), Filter::nearest);
+    gpu.bind_texture(0, m_plan.values.id(), Filter::trilinear);
     for (const Round& round : m_plan.rounds) refine(gpu, round);
     pick(gpu, peaks);
 }

@@ -11,6 +11,9 @@ namespace fn::gfx::detail {
 /// The template's shape with this longer side.
 glm::ivec2 scaled_size(glm::ivec2 pattern, int side);
 
+/// The mipmap levels that the widest cells of a box with this longer side read. 1 up to about 400 pixels.
+int cell_levels(int side);
+
 /// A template as match/search/fit.glsl describes it: t of each channel, and the opacity.
 struct SearchPattern {
     Texture taps;
@@ -58,6 +61,7 @@ private:
 
     void set_for_sums(Gpu& gpu) const;
     void set_for_merits(Gpu& gpu) const;
+    void write_levels(Gpu& gpu, const Texture& texture) const;
     void write_cells(Gpu& gpu, const Level& level) const;
     void survey(Gpu& gpu, const Level& level) const;
     void keep(Gpu& gpu, int candidates) const;
@@ -68,7 +72,7 @@ private:
     SearchPattern m_pattern;
     int m_candidates;
     ValueCopier m_copier;
-    Kernel m_cells, m_survey, m_keep, m_refine, m_choose, m_pick;
+    Kernel m_halve, m_cells, m_survey, m_keep, m_refine, m_choose, m_pick;
     Texture m_template_cells;
     Buffer m_kept;
     Plan m_plan;

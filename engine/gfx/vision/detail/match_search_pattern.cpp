@@ -75,7 +75,7 @@ SearchPattern::SearchPattern(Gpu& gpu, const MatcherDesc& desc, const MatchTempl
     const bool premultiplied = source.alpha == TemplateAlpha::premultiplied;
     sides = scaled_sides(desc, size);
     alpha = with_alpha || from.mask.has_value();
-    taps = gpu.texture(size, PixelFormat::rgba32f);
+    taps = gpu.texture(size, PixelFormat::rgba32f, cell_levels(std::max(size.x, size.y)));
     unit = ValueCopier(gpu, desc, from.mask.has_value(), with_alpha)
                .copy(gpu, from.picture, from.mask, {from.rect.x, from.rect.y}, taps);
 

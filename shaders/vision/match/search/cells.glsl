@@ -3,7 +3,9 @@
 // With as many cells as the box has pixels, the cells are those pixels and the score is exact. With fewer, each is the
 // mean over almost two pitches: narrower cells would make a thin line count for much or nothing by where it falls.
 
-// Bounds an invocation's loops. Only cells of a reduced grid are wider than this, and skip pixels.
+// Bounds an invocation's loops. Only cells of a reduced grid are wider than this. They read a mipmap, because a
+// template and a picture that skipped different pixels would not agree on fine detail. Only a very thin cell must skip
+// some.
 const int k_most_samples = 32;
 
 struct Grid {
@@ -24,15 +26,21 @@ Grid make_grid(ivec2 box, ivec2 pattern, int most_cells) {
 
 // Outside the texture, the nearest texel. It sums about the first, so that equal texels give exactly their value.
 vec4 mean_over(sampler2D values, vec2 low, vec2 width) {
-    ivec2 first = ivec2(floor(low)), last = ivec2(ceil(low + width)) - 1, edge = textureSize(values, 0) - 1;
-    vec4 base = texelFetch(values, clamp(first, ivec2(0), edge), 0), sum = vec4(0.0);
+    int enough = findMSB(int(max(width.x, width.y)) / k_most_samples) + 1,
+        fits = findMSB(int(min(width.x, width.y)) | 1);
+    int level = min(min(enough, fits), textureQueryLevels(values) - 1);
+    low = ldexp(low, ivec2(-level));
+    width = ldexp(width, ivec2(-level));
+    ivec2 first = ivec2(floor(low)), last = ivec2(ceil(low + width)) - 1;
+    ivec2 edge = max(textureSize(values, 0) >> level, 1) - 1;
+    vec4 base = texelFetch(values, clamp(first, ivec2(0), edge), level), sum = vec4(0.0);
     if (first == last) return base;
     ivec2 stride = (last - first) / k_most_samples + 1;
     float total = 0.0;
     for (int y = first.y; y <= last.y; y += stride.y) {
         for (int x = first.x; x <= last.x; x += stride.x) {
             vec2 covered = min(vec2(ivec2(x, y) + stride), low + width) - max(vec2(x, y), low);
-            sum += covered.x * covered.y * (texelFetch(values, clamp(ivec2(x, y), ivec2(0), edge), 0) - base);
+            sum += covered.x * covered.y * (texelFetch(values, clamp(ivec2(x, y), ivec2(0), edge), level) - base);
             total += covered.x * covered.y;
         }
     }
