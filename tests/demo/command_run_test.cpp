@@ -53,12 +53,12 @@ TEST_CASE("run writes integer outputs as integers") {
 
 TEST_CASE("run refuses with the cause and writes nothing") {
     const Case relu = node_case("relu");
-    const Case other = node_case("nonzero_example");
+    const Case other = node_case("det_2d");
     const std::string junk = write_file(relu.scratch / "junk", "not a protobuf");
     const auto run = [&](const std::string& model, const std::string& input, const std::string& out) {
         return fngfx({"run", model, "--input", input, "--out", out});
     };
-    check_refused(run(other.model(), other.input(0), relu.out()), 1, "NonZero");
+    check_refused(run(other.model(), other.input(0), relu.out()), 1, "Det");
     check_refused(run(junk, relu.input(0), relu.out()), 1, "error: " + junk + ": it is not an ONNX model");
     check_refused(run(relu.model(), junk, relu.out()), 1, "not an ONNX tensor");
     check_refused(run(relu.model(), other.input(0), relu.out()), 1, "rank");
