@@ -185,8 +185,8 @@ TEST_CASE("the search finds the box that trying every size at every place finds"
 
 TEST_CASE("a large template of fine detail is found to the pixel") {
     Random random(3);
-    // A software renderer would take too long over more.
-    const glm::ivec2 size = test::limits().software ? glm::ivec2(210, 77) : glm::ivec2(2900, 1300);
+    // The smaller is for a software renderer's sake, and is still missed if wide cells skip pixels.
+    const glm::ivec2 size = test::limits().software ? glm::ivec2(2100, 420) : glm::ivec2(2900, 1300);
     const Planes pattern = speckled(size, random);
     const int width = size.x * 113 / 100;
     const Planes scaled = resized(pattern, width, static_cast<int>(std::lround(1.0 * width * size.y / size.x)));
