@@ -51,12 +51,13 @@ TEST_CASE("dcf follows two real objects that grow fast and change their shape" *
     }
 }
 
-// dcf scores under 0.5 on the first and under 0.8 on the second; the network alone 0.79 and 0.54.
+// dcf alone scores 0.51 on the first, and the network alone 0.54 on the second.
 TEST_CASE("siamese follows a real dog that turns, and a deer among others" * needs_data()) {
     for (const auto& [name, least] : {std::pair("tracking-varied/davis-dog", 0.74), {"tracking/Deer", 0.68}}) {
-        CAPTURE(name);
-        const Pass pass =
-            follow_sequence(name, {"--method", "siamese", "--tracker-model", data_path("models-more/nanotrack_v3")});
+        const std::string sequence = name;
+        CAPTURE(sequence);
+        const Pass pass = follow_sequence(
+            sequence, {"--method", "siamese", "--tracker-model", data_path("models-more/nanotrack_v3")});
         CHECK(pass.auc > least);
         CHECK(pass.sure_of_nothing == 0);
     }

@@ -224,7 +224,8 @@ TEST_CASE("hue and saturation of integer pixels are exact over any range, howeve
         for (const int bins : {360, 65536}) {
             const std::pair<float, float> ranges[] = {
                 {0, 1}, {-1, 0}, {0.5f, 0.5001f}, {random.uniform(-0.2f, 0.4f), random.uniform(0.5f, 1.2f)}};
-            for (const auto& [min, max] : ranges) {
+            for (const auto& range : ranges) {
+                const auto min = range.first, max = range.second; // Clang 14 cannot capture a structured binding.
                 INFO("format ", static_cast<int>(format), ", ", bins, " bins, ", min, " to ", max);
                 const ImageHistogramDesc desc{{Channel::hue, Channel::saturation, Channel::green}, bins, min, max};
                 CHECK(count_on_gpu(image, desc) == count_on_cpu(picture, desc));

@@ -63,8 +63,8 @@ std::vector<Cell> read_cells(const SiameseLayout& layout, const Place& expected,
                                change(growth.x / growth.y);
         cell.penalty = std::exp(-k("change_penalty") * (changes - 1));
         const double near = std::lerp(hann(steps.x) * hann(steps.y), overlap(cell.box, expected), k("overlap_prior"));
-        cell.merit = std::lerp(cell.chance * cell.penalty, near,
-                               std::lerp(k("prior_alone"), k("prior_trusted"), trust));
+        cell.merit =
+            std::lerp(cell.chance * cell.penalty, near, std::lerp(k("prior_alone"), k("prior_trusted"), trust));
     }
     std::ranges::stable_sort(cells, std::greater(), &Cell::merit);
     return cells;
