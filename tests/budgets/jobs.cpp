@@ -76,6 +76,19 @@ void correlation(const std::string& /*folder*/) {
     for (const int taps : {2, 32, 4096}) made(gpu_correlator_create({1 << 16, taps, 1, SignalMean::whole}));
 }
 
+void search(const std::string& /*folder*/) {
+    const GpuImage image = frame();
+    for (const MatchScore score : {MatchScore::correlation, MatchScore::squared_difference}) {
+        for (const bool colour : {false, true}) {
+            GpuMatcher matcher = made(gpu_matcher_create({.score = score, .colour = colour, .min_scale = 0.5f}));
+            for (const TemplateAlpha alpha : {TemplateAlpha::ignored, TemplateAlpha::straight}) {
+                must(gpu_matcher_set_template(matcher, {.image = image, .rect = Rect{0, 0, 96, 32}, .alpha = alpha}));
+                must(gpu_matcher_update(matcher, image));
+            }
+        }
+    }
+}
+
 void matching(const std::string& /*folder*/) {
     const GpuImage image = frame();
     for (const MatcherDesc& desc :
@@ -169,6 +182,7 @@ const std::map<std::string, void (*)(const std::string&)>& jobs() {
         {"histograms", histograms},
         {"correlation", correlation},
         {"matching", matching},
+        {"search", search},
         {"dcf", [](const std::string&) { track({.method = TrackerMethod::dcf}); }},
         {"ncc", [](const std::string&) { track({.method = TrackerMethod::ncc}); }},
         {"siamese", siamese},
