@@ -23,20 +23,22 @@ std::string failure_of(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get, P
 /// While it lives, the driver may compile on all cores. NVIDIA's does so only after it is told.
 class CompilerThreads {
 public:
-    explicit CompilerThreads(const Device& device) : m_gl(device.gl) {
-        if (device.desc.baseline || m_gl.KHR_parallel_shader_compile == 0) return;
+    CompilerThreads(const Device& device, std::size_t programs)
+        : m_gl(device.gl), m_changes(programs > 1 && !device.desc.baseline && m_gl.KHR_parallel_shader_compile != 0) {
+        if (!m_changes) return;
         m_hosts = static_cast<GLuint>(device.integer(GL_MAX_SHADER_COMPILER_THREADS_KHR));
         m_gl.MaxShaderCompilerThreadsKHR(~0u);
     }
     ~CompilerThreads() {
-        if (m_hosts) m_gl.MaxShaderCompilerThreadsKHR(*m_hosts);
+        if (m_changes) m_gl.MaxShaderCompilerThreadsKHR(m_hosts);
     }
     CompilerThreads(const CompilerThreads&) = delete;
     CompilerThreads& operator=(const CompilerThreads&) = delete;
 
 private:
     const GlTable& m_gl;
-    std::optional<GLuint> m_hosts;
+    bool m_changes;
+    GLuint m_hosts = 0;
 };
 
 /// A program on its way. Asking for a status waits for the compiler, so only `finish` does.
@@ -87,8 +89,7 @@ std::string finish(Device& device, const Build& build) {
 } // namespace
 
 std::vector<unsigned> build_programs(Device& device, std::span<const ShaderSource> sources) {
-    std::optional<CompilerThreads> threads;
-    if (sources.size() > 1) threads.emplace(device);
+    const CompilerThreads threads(device, sources.size());
     std::vector<Build> builds;
     for (const ShaderSource& source : sources) builds.push_back(start(device, source));
 
