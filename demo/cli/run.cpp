@@ -1,4 +1,5 @@
 // fngfx run: one ONNX model on tensors from files.
+#include "cli/console.h"
 #include "cli/gpu.h"
 #include "media/outputs.h"
 
@@ -64,12 +65,14 @@ std::vector<std::string> prepare_outputs(const RunArgs& args, std::size_t count)
 void run_network(const CommonArgs& common, const RunArgs& args) {
     const gfx::OnnxDesc given{read_inputs(args)};
     const gfx::Graph graph = created(gfx::onnx_load(args.model, given));
-    const std::vector<std::string> files = prepare_outputs(args, graph.outputs.size() - graph.counts.size());
+    const std::vector<std::string> files = prepare_outputs(args, graph.own_outputs());
 
     const auto gpu = open_gpu(common);
     auto network = created(gfx::network_create(graph, {.frames_in_flight = 0}), args.model);
     require(gfx::network_run(network, upload_inputs(graph, network, given.inputs)));
     const gfx::NetworkResult result = require(gfx::network_read(network));
+    if (graph.overflow_output && result.outputs[*graph.overflow_output][0] != 0)
+        warn(args.model + ": NonMaxSuppression reached its limit of 1024 boxes a class; any more are left out");
 
     const std::vector<gfx::OnnxTensor> outputs = require(gfx::onnx_outputs(graph, result.outputs));
     for (std::size_t i = 0; i < outputs.size(); ++i) require(gfx::onnx_tensor_save(files[i], outputs[i]));

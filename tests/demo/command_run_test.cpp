@@ -1,5 +1,6 @@
 // fngfx run.
 #include "demo/support.h"
+#include "onnx/model_text.h"
 #include "reference/onnx/cases.h"
 
 using namespace test;
@@ -73,4 +74,25 @@ TEST_CASE("run never overwrites an input, as when one run's output is the next o
     const std::string earlier = write_file(relu.scratch / "output_0.pb", file_bytes(relu.input(0)));
     check_refused(fngfx({"run", relu.model(), "--input", earlier, "--out", relu.scratch.path}), 1, "overwritten");
     CHECK((file_bytes(earlier) == file_bytes(relu.input(0))));
+}
+
+TEST_CASE("run warns when NonMaxSuppression reaches its bound, and only then") {
+    const TempDir folder;
+    constexpr int k_boxes = 1100;
+    fn::gfx::OnnxTensor apart{"boxes", {1, k_boxes, 4}};
+    for (int i = 0; i < k_boxes; ++i) apart.values.insert(apart.values.end(), {0, 2.0 * i, 1, 2.0 * i + 1});
+    const ModelText model{.inputs = {{"x", {1, 1, k_boxes}}},
+                          .weights = {apart, integer_list("all", {5000}), {"half", {}, {}, {0.5}}},
+                          .nodes = {{"NonMaxSuppression", {"boxes", "x", "all", "half", "half"}, "y"}}};
+    write_file(folder / "model.onnx", model.bytes());
+    for (const int found : {1000, k_boxes}) {
+        fn::gfx::OnnxTensor scores{"x", {1, 1, k_boxes}, {}, std::vector<double>(found, 1)};
+        scores.values.resize(k_boxes);
+        REQUIRE_OK(fn::gfx::onnx_tensor_save(folder / "x.pb", scores));
+        const Outcome run = fngfx({"run", folder / "model.onnx", "--input", folder / "x.pb", "--out", folder.path});
+        REQUIRE_MESSAGE(run.status == 0, run.err);
+        CHECK(onnx_tensor_load(folder / "output_0.pb")->shape == Integers{std::min(found, 1024), 3});
+        CHECK((run.err.find("limit of 1024") != std::string::npos) == (found > 1024));
+        CHECK_FALSE(file_exists(folder / "output_1.pb"));
+    }
 }

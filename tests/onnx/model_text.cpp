@@ -93,6 +93,11 @@ std::vector<std::byte> ModelText::bytes() const {
     for (const OnnxTensor& tensor : weights) write_tensor(tensor, *graph.add_initializer());
     for (const NodeText& node : nodes) write_node(node, *graph.add_node());
     for (const std::string& output : outputs) graph.add_output()->set_name(output);
+    for (const auto& [key, value] : metadata) {
+        auto& entry = *model.add_metadata_props();
+        entry.set_key(key);
+        entry.set_value(value);
+    }
     for (const auto& [key, value] : external_data) {
         onnx::TensorProto& tensor = *graph.mutable_initializer(0);
         tensor.set_data_location(onnx::TensorProto::EXTERNAL);

@@ -30,6 +30,7 @@ struct ModelText {
     std::vector<std::string> outputs = {"y"};
     /// If set, the first weight has no values, and these keys say where they are.
     std::map<std::string, std::string> external_data = {};
+    std::map<std::string, std::string> metadata = {};
 
     [[nodiscard]] std::vector<std::byte> bytes() const;
     [[nodiscard]] fn::gfx::Graph load(const fn::gfx::OnnxDesc& desc = {}) const { return onnx_load(bytes(), desc); }

@@ -52,7 +52,7 @@ TEST_CASE("a model that masks, suppresses and pads gives each item its own boxes
     for (const auto& sizes : {std::array{1, 5, 3}, {37, 10, 300}, {2100, 30, 300}, {3001, 400, 1024}}) {
         const auto [rows, field, most] = sizes;
         INFO(sizes[0], " rows");
-        Outputs input(1), expected(3);
+        Outputs input(1), expected(rows > 1024 ? 4 : 3); // The fourth says whether it reached the bound.
         for (const float top_score : {1.0f, 0.4f, 0.6f}) {
             const std::vector<ScoredBox> boxes = random_boxes(rows, field, top_score);
             for (const ScoredBox& box : boxes) input[0].insert(input[0].end(), box.begin(), box.end());
@@ -63,6 +63,7 @@ TEST_CASE("a model that masks, suppresses and pads gives each item its own boxes
                 expected[output].resize(expected[output].size() + room - kept.size());
             }
             expected[2].push_back(static_cast<float>(kept.size()) / 5);
+            if (rows > 1024) expected[3].push_back(kept_by_definition(boxes, 1024).size() == 1024 ? 1 : 0);
         }
         CHECK((test::run_graph(test::suppressing_model(rows, most).load(), input, {.max_items = 3}) == expected));
     }

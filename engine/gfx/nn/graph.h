@@ -4,7 +4,9 @@
 #include "gfx/status.h"
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,6 +45,13 @@ struct Graph {
     std::vector<GraphPort> outputs; ///< In the model's order.
     std::shared_ptr<const detail::GraphData> data;
     std::vector<GraphCount> counts = {};
+    std::map<std::string, std::string> metadata = {}; ///< The model's own keys and values, such as its class names.
+    /// Set if the model asks NonMaxSuppression for more boxes a class than its bound of 1,024: one more scalar output,
+    /// the last, which is 1 in a run that reached the bound and so may lack boxes.
+    std::optional<int> overflow_output = {};
+
+    /// How many of `outputs` are the model's own.
+    [[nodiscard]] std::size_t own_outputs() const { return outputs.size() - counts.size() - (overflow_output ? 1 : 0); }
 
     /// False when empty.
     explicit operator bool() const { return data != nullptr; }

@@ -52,7 +52,7 @@ Result<std::vector<OnnxTensor>> onnx_outputs(const Graph& graph, std::span<const
             tensors.push_back({name, shape, type, {values.begin(), values.end()}});
         }
         for (const auto& [output, axis, count] : graph.counts) cut_axis(tensors.at(output), axis, outputs[count].at(0));
-        tensors.resize(tensors.size() - graph.counts.size());
+        tensors.resize(graph.own_outputs());
         return tensors;
     });
 }

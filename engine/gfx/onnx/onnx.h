@@ -42,6 +42,7 @@ Graph onnx_load(std::span<const std::byte> bytes, const OnnxDesc& desc = {});
 struct OnnxSignature {
     std::vector<GraphPort> inputs;
     std::vector<GraphPort> outputs;
+    std::map<std::string, std::string> metadata = {}; ///< As in Graph.
 };
 
 /// Reads only the signature: enough to recognise a model and to choose its input size.
@@ -49,7 +50,7 @@ Result<OnnxSignature> onnx_signature(const std::string& path);
 Result<OnnxSignature> onnx_signature(std::span<const std::byte> bytes);
 
 /// The model's own outputs of one item's run, as NetworkResult::outputs gives them. Each is cut to its true size where
-/// that depends on the data.
+/// that depends on the data. Look at `Graph::overflow_output` first, where there is one.
 Result<std::vector<OnnxTensor>> onnx_outputs(const Graph& graph, std::span<const std::vector<float>> outputs);
 
 /// Read and write a file that holds one TensorProto.

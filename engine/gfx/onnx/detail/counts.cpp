@@ -36,6 +36,11 @@ LinearSize Counts::of_flags(ValueId source, Term flags) {
                add(flags.retype(ElementType::int64).reshape({bound}).reduce(Function::add, {0}), bound);
 }
 
+void Counts::add_overflow(Term flags) {
+    const Term any = flags.reshape({product(flags.shape())}).reduce(Function::max, {0}).reshape({});
+    m_overflow = m_overflow ? m_overflow->apply(Function::max, any) : any;
+}
+
 std::int64_t Counts::at_bound(LinearSize size) const {
     return size.base + (size.varies() ? size.step * m_bounds.at(size.count) : 0);
 }

@@ -40,6 +40,10 @@ public:
     LinearSize add(Term count, std::int64_t bound);
     /// How many elements of `source` are not zero, given that as flags. The same source gives the same count.
     LinearSize of_flags(ValueId source, Term flags);
+    /// Notes flags that are set where a bound of ours, and not the model's, has cut a result short.
+    void add_overflow(Term flags);
+    /// A scalar: whether any of those is set.
+    std::optional<Term> overflow() const { return m_overflow; }
 
     /// The size when its count is at its bound.
     std::int64_t at_bound(LinearSize size) const;
@@ -53,6 +57,7 @@ private:
     std::optional<LinearSize> computed(const Node& node, std::int64_t index, int depth);
 
     GraphBuilder& m_graph;
+    std::optional<Term> m_overflow;
     std::map<ValueId, std::int64_t> m_bounds;
     std::map<ValueId, LinearSize> m_by_source;
     std::map<std::pair<ValueId, std::int64_t>, std::optional<LinearSize>> m_elements;

@@ -54,6 +54,12 @@ GraphPort declared_port(const onnx::ValueInfoProto& info) {
     return port;
 }
 
+std::map<std::string, std::string> read_metadata(const onnx::ModelProto& model) {
+    std::map<std::string, std::string> metadata;
+    for (const auto& entry : model.metadata_props()) metadata[entry.key()] = entry.value();
+    return metadata;
+}
+
 /// As the table of operators has it.
 std::string operator_name(const onnx::NodeProto& node) {
     return is_default_domain(node.domain()) ? node.op_type() : node.domain() + "." + node.op_type();
@@ -128,6 +134,11 @@ private:
             m_result.counts.push_back({i, extent.axis, static_cast<int>(outputs.size())});
             outputs.push_back(m_counts.value(extent.size).id);
             m_result.outputs.push_back({name + ".count", {}, ElementType::int64});
+        }
+        if (const auto overflow = m_counts.overflow()) {
+            m_result.overflow_output = static_cast<int>(outputs.size());
+            outputs.push_back(overflow->id);
+            m_result.outputs.push_back({"overflow", {}, ElementType::boolean});
         }
     }
 
@@ -303,14 +314,16 @@ private:
 
 OnnxSignature read_signature(const onnx::ModelProto& model) {
     const onnx::GraphProto& graph = checked_graph(model);
-    OnnxSignature signature;
+    OnnxSignature signature{.metadata = read_metadata(model)};
     for (const auto* input : true_inputs(graph)) signature.inputs.push_back(declared_port(*input));
     for (const auto& output : graph.output()) signature.outputs.push_back(declared_port(output));
     return signature;
 }
 
 Graph import_model(const onnx::ModelProto& model, TensorDecoder decoder, const OnnxDesc& desc) {
-    return Importer(model, std::move(decoder)).run(desc);
+    Graph graph = Importer(model, std::move(decoder)).run(desc);
+    graph.metadata = read_metadata(model);
+    return graph;
 }
 
 } // namespace fn::gfx::detail

@@ -86,6 +86,7 @@ Term non_max_suppression(OnnxNode& node) {
     const Term picked = keys.with(node.graph.suppress(sorted, static_cast<float>(max_iou), kept));
 
     const Term flags = picked.number(-1) < picked;
+    if (wanted > static_cast<double>(kept) && boxes > kept) node.counts->add_overflow(flags.slice(1, kept - 1, 1));
     const Term slots = (rows == 1 ? node.positions(1, 0, kept) : set_positions(flags)).reshape({rows * kept, 1});
     const Term row = slots.apply(Function::quotient, static_cast<double>(kept));
     const std::vector columns = {row.apply(Function::quotient, static_cast<double>(classes)).id,
