@@ -12,6 +12,10 @@ bool is_nan(float x) {
     return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
 }
 
+bvec4 is_nan(vec4 v) {
+    return greaterThan(floatBitsToUint(v) & 0x7fffffffu, uvec4(0x7f800000u));
+}
+
 float finite_or_zero(float x) {
     return is_finite(x) ? x : 0.0;
 }

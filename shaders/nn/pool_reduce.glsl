@@ -1,5 +1,6 @@
 // The running state of a pool: a sum, or with MAXIMUM the largest value so far and, with ARGMAX, its pixel.
 
+#include "finite.glsl"
 #include "nn/layer_io.glsl"
 
 #if ARGMAX
@@ -32,7 +33,7 @@ void merge(inout Pooled into, Pooled other) {
         float a = into.value[i];
         float b = other.value[i];
         bool earlier = other.pixel[i] < into.pixel[i];
-        bool wins = isnan(b) ? !isnan(a) || earlier : !isnan(a) && (b > a || (b == a && earlier));
+        bool wins = is_nan(b) ? !is_nan(a) || earlier : !is_nan(a) && (b > a || (b == a && earlier));
         into.value[i] = wins ? b : a;
         into.pixel[i] = wins ? other.pixel[i] : into.pixel[i];
     }
@@ -45,7 +46,7 @@ void merge(inout Pooled into, Pooled other) {
 }
 
 vec4 pooled_value(Pooled pooled) {
-    return MAXIMUM == 1 && ARGMAX == 0 ? mix(pooled.value, pooled.sizes, isnan(pooled.sizes)) : pooled.value;
+    return MAXIMUM == 1 && ARGMAX == 0 ? mix(pooled.value, pooled.sizes, is_nan(pooled.sizes)) : pooled.value;
 }
 
 void store_pooled(int item, int slice, int pixel, Pooled pooled, float divisor) {

@@ -59,7 +59,8 @@ uint rank_offset(float score, ivec2 move, int index) {
 
 // The best offset, in taps.
 ivec2 search(int slot, vec2 corner) {
-    ivec2 radius = min(ivec2(ceil(float(k_reach) / spacing)), k_reach);
+    // A whole quotient may come out just above itself.
+    ivec2 radius = clamp(ivec2(ceil(float(k_reach) / spacing - 1e-4)), 1, k_reach);
     ivec2 offsets = 2 * radius + 1, runs = ivec2((offsets.x + 3) / 4, offsets.y);
     load_patch(corner, radius, runs);
     if (own == 0) {

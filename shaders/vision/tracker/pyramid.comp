@@ -3,6 +3,7 @@
 // One group owns 64x64 pixels. An invocation owns four blocks of 2x2, placed so that its neighbours write beside it
 // (a block of 4x4 is three times slower on NVIDIA), and then a texel of each level from 2 up.
 // SRGB: the fetch must undo the sampler's decoding. HDR: the values are linear light, and are put on a log scale.
+#include "finite.glsl"
 #include "group.glsl"
 #include "image.glsl"
 
@@ -20,7 +21,7 @@ vec3 pixel(ivec2 p) {
     vec3 colour = image_fetch_clamped(u_image, ivec4(u_image_info.xy, flags, 0), p).rgb;
 #if HDR
     const float k_gain = 32.0, k_brightest = 1000.0;
-    colour = mix(vec3(0.0), min(colour, k_brightest), greaterThan(colour, vec3(0.0))); // NaN is black.
+    colour = mix(clamp(colour, 0.0, k_brightest), vec3(0.0), is_nan(colour.rgbb).rgb);
     colour = log2(1.0 + k_gain * colour) / log2(1.0 + k_gain * k_brightest);
 #endif
     return colour;

@@ -37,7 +37,7 @@ void main() {
     int size_index = me / k_places, place = me % k_places;
     ivec2 shift = ivec2(place % k_shifts, place / k_shifts) - k_reach;
     Trial trial = make_trial(b_kept[index].xyz, size_index);
-    ivec2 corner = trial.corner + ivec2(round(vec2(shift) * trial.grid.pitch));
+    ivec2 corner = trial.corner + ivec2(roundEven(vec2(shift) * trial.grid.pitch));
     bool tried = trial.wanted && size_index < u_round.w && corner == clamp(corner, ivec2(0), u_sizes.zw - trial.size);
     float own = tried ? summed_merit(trial, size_index, place) : k_not_tried;
     s_merits[me] = own;
