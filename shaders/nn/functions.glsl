@@ -1,5 +1,6 @@
 // The element-wise functions of graphs and layers, one for each Function of graph_data.h. For one float, take `.x`.
 // Outside its domain a function gives what C's does, which GLSL's own leave undefined.
+#include "trigonometry.glsl"
 
 const vec4 k_zero = vec4(0.0);
 #define NAN_LANES vec4(uintBitsToFloat(0x7FC00000u))
@@ -8,8 +9,6 @@ const vec4 k_zero = vec4(0.0);
 #define op_copy(a) (a)
 #define op_abs abs
 #define op_exp exp
-#define op_sin sin
-#define op_cos cos
 #define op_floor floor
 #define op_ceil ceil
 #define op_round roundEven
@@ -30,6 +29,14 @@ vec4 op_log(vec4 a) {
 
 vec4 op_sqrt(vec4 a) {
     return mix(sqrt(a), NAN_LANES, lessThan(a, k_zero));
+}
+
+vec4 op_sin(vec4 a) {
+    return vec4(cos_sin(a.x).y, cos_sin(a.y).y, cos_sin(a.z).y, cos_sin(a.w).y);
+}
+
+vec4 op_cos(vec4 a) {
+    return vec4(cos_sin(a.x).x, cos_sin(a.y).x, cos_sin(a.z).x, cos_sin(a.w).x);
 }
 
 vec4 op_sigmoid(vec4 a) {

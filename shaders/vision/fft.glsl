@@ -9,6 +9,7 @@
 // trip multiplies by the number of points. All of the group must call these together. Lanes that differ in `line` do
 // not collide in shared memory.
 #include "group.glsl"
+#include "trigonometry.glsl"
 
 const int k_fft_parts = FFT_SIZE / 8;
 const int k_fft_pitch = FFT_LINES | 1;
@@ -45,17 +46,10 @@ vec4 fft_multiply_conjugate(vec4 a, vec4 b) {
     return vec4(a.xy * b.xy + a.zw * b.zw, a.zw * b.xy - a.xy * b.zw);
 }
 
-// exp(-2 pi i * turns), by Taylor's series about the nearest quarter turn, to 3e-8. GLSL leaves the precision of sin
-// and cos open, and on older Intel chips they are off by 3e-5.
+// exp(-2 pi i * turns).
 vec2 fft_phase(float turns) {
-    float quarters = round(4.0 * turns), x = 2.0 * k_pi * (0.25 * quarters - turns);
-    vec2 series = vec2(1.0 / 40320.0, 1.0 / 362880.0);
-    series = series * (x * x) - vec2(1.0 / 720.0, 1.0 / 5040.0);
-    series = series * (x * x) + vec2(1.0 / 24.0, 1.0 / 120.0);
-    series = series * (x * x) - vec2(1.0 / 2.0, 1.0 / 6.0);
-    vec2 phase = (series * (x * x) + 1.0) * vec2(1.0, x);
-    if ((int(quarters) & 1) != 0) phase = vec2(phase.y, -phase.x);
-    return (int(quarters) & 2) != 0 ? -phase : phase;
+    float quarters = round(4.0 * turns);
+    return cos_sin_near(2.0 * k_pi * (0.25 * quarters - turns), int(quarters));
 }
 
 vec2 fft_product(vec2 a, vec2 b) {

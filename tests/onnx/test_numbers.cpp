@@ -106,6 +106,24 @@ TEST_CASE("a whole power is exact where a float holds it") {
     check_exactly({{"Pow", {"a", "b"}, "y"}}, {{2, -20}, {-4, -3}}, power);
 }
 
+TEST_CASE("a sine and a cosine are right to 2e-7 for an angle of any size") {
+    std::vector<float> angles = {0, 0.7499f, 0.75f, 0.7854f, 3.14159265f, 1e-30f, 0x1p24f, 3.4e38f, HUGE_VALF, NAN};
+    Random random(1);
+    for (int i = 0; i < 4000 * test::scale(); ++i) angles.push_back(any_float(random, i % 2 == 0 ? 5 : 126));
+    const ModelText model{.inputs = {{"x", {std::ssize(angles)}}},
+                          .nodes = {{"Sin", {"x"}, "sin"}, {"Cos", {"x"}, "cos"}},
+                          .outputs = {"sin", "cos"}};
+    const test::Outputs actual = test::run_graph(model.load(), {angles});
+    int wrong = 0;
+    for (std::size_t i = 0; i < angles.size(); ++i) {
+        const double angle = angles[i], sine = actual[0][i], cosine = actual[1][i];
+        const bool right = std::isfinite(angle) ? std::hypot(sine - std::sin(angle), cosine - std::cos(angle)) <= 2e-7
+                                                : std::isnan(sine) && std::isnan(cosine);
+        wrong += right ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+}
+
 TEST_CASE("a cast to float16 rounds to the nearest half float, and ties to the even one") {
     const ModelText model{.inputs = {{"x", {8}}}, .nodes = {{"Cast", {"x"}, "y", {{"to", 10}}}}};
     CHECK(model.load().outputs.at(0).type == ElementType::float16);

@@ -13,6 +13,7 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 #include "nn/crops/choose.glsl"
 #include "nn/crops/records.glsl"
 #include "nn/picture_channels.glsl"
+#include "trigonometry.glsl"
 
 layout(binding = 0) uniform sampler2D u_image;
 layout(std430, binding = 2) readonly buffer Turns {
@@ -30,10 +31,9 @@ layout(location = 6) uniform vec4 u_mean;
 layout(location = 7) uniform vec4 u_scale;
 layout(location = 8) uniform vec4 u_fill;
 
-const float k_whole_turn = 6.28318531;
 const Crop k_no_crop = Crop(vec2(0.0), vec2(0.0), vec2(0.0), 0.0, 0.0, 0.0, 0.0, 0.0, 0, 0u, 0u);
 
-// A unit vector. Whatever error sin and cos have is in the record too, so points still map back exactly.
+// A unit vector.
 vec2 own_turn(int record) {
     if (u_turns.x < 0) return vec2(1.0, 0.0);
     ivec2 at = u_turns.xy + record * u_turns.z;
@@ -42,9 +42,7 @@ vec2 own_turn(int record) {
         vec4 ends = vec4(turns[at.x], turns[at.x + 1], turns[at.y], turns[at.y + 1]);
         line = is_finite(ends) ? ends.zw - ends.xy : vec2(0.0);
     } else {
-        float angle = finite_or_zero(turns[at.x]);
-        angle -= k_whole_turn * round(angle / k_whole_turn);
-        line = vec2(cos(angle), sin(angle));
+        line = cos_sin(finite_or_zero(turns[at.x]));
     }
     float squared = dot(line, line);
     return is_finite(squared) && squared > 1e-30 ? line * inversesqrt(squared) : vec2(1.0, 0.0);
