@@ -56,7 +56,9 @@ endif()
 
 # Intel's GPUs get kernels of their own, by name too.
 add_test(NAME intel-gpu COMMAND fngfx-tests --source-file=*test_histogram_image*,*tests/nn/test_backward*)
-set_tests_properties(intel-gpu PROPERTIES LABELS gpu ENVIRONMENT "force_gl_renderer=Intel;FNGFX_REQUIRE_GPU_KERNELS=1")
+add_test(NAME intel-match COMMAND fngfx-tests "--test-case=templates from one pixel*")
+set_tests_properties(intel-gpu intel-match PROPERTIES LABELS gpu
+                     ENVIRONMENT "force_gl_renderer=Intel;FNGFX_REQUIRE_GPU_KERNELS=1")
 
 # A host with a 3.3 context, as OBS has. Other drivers than Mesa ignore the variable. The tests of layouts ask
 # the driver through functions that the library does not load there.

@@ -188,6 +188,33 @@ TEST_CASE("faint texture is matched beside strong contrast") {
     CHECK(check_scores(hdr, hdr.crop({150, 60}, k_large), {}, nullptr, 1e-3).place() == glm::ivec2(150, 60));
 }
 
+TEST_CASE("a picture's scores do not depend on its scale, nor on the pictures before it") {
+    Random random(11);
+    const TestPicture plain = TestPicture::noise(k_searched, r32f, random);
+    const GpuImage pattern = plain.crop({101, 43}, k_large).upload();
+    GpuMatcher matcher = gpu_matcher_create();
+    REQUIRE_OK(gpu_matcher_set_template(matcher, {pattern}));
+    const std::vector<float> expected = check_scores(plain, plain.crop({101, 43}, k_large)).map.scores;
+    for (const int exponent : {39, -40, 0}) {
+        CAPTURE(exponent);
+        TestPicture scaled = plain;
+        for (auto& pixel : scaled.pixels) pixel[0] = std::ldexp(pixel[0], exponent);
+        REQUIRE_OK(gpu_matcher_update(matcher, scaled.upload()));
+        const std::vector<float> scores = gpu_matcher_read_scores(matcher)->scores;
+        CHECK(std::ranges::equal(scores, expected, [](float a, float b) { return std::abs(a - b) < 1e-6f; }));
+    }
+}
+
+TEST_CASE("faint texture is matched at the far end of long rows and columns of strong contrast") {
+    Random random(12);
+    for (const glm::ivec2 size : {glm::ivec2(4099, 47), {47, 4099}}) {
+        TestPicture picture = TestPicture::noise(size, r8, random);
+        picture.paste(faint_noise(glm::min(size, 1500), r8, 250, random), size - glm::min(size, 1500));
+        const glm::ivec2 side(33, 33), place = size - 40;
+        CHECK(check_scores(picture, picture.crop(place, side), {}, nullptr, 1e-4).place() == place);
+    }
+}
+
 TEST_CASE("white on white differs by exactly 0") {
     for (const glm::ivec2 size : {k_small, k_large}) {
         CHECK(match(TestPicture(k_searched, rgba8, 255), TestPicture(size, rgba8, 255), k_difference).all_zero());

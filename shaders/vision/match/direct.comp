@@ -32,6 +32,13 @@ shared vec4 s_taps[HEIGHT * k_tap_quads];
 float g_products[SPAN];
 float g_energies[SPAN];
 
+// With FEW_REGISTERS, a loop's count that the compiler cannot know, so that it holds the values of one turn only.
+#if FEW_REGISTERS
+#define ROLLED(count) (count + (u_first_group >> 31))
+#else
+#define ROLLED(count) count
+#endif
+
 float prepared_tap(ivec2 p, int channel, vec3 scaling) {
     vec4 tap = texelFetch(u_taps, ivec2(min(p.x, WIDTH - 1), p.y), 0);
 #if DIFFERENCE
@@ -60,7 +67,7 @@ void load_channel(ivec2 corner, int channel) {
     }
     // Blocks of 4 by 2 pixels. A fixed number of turns lets the compiler overlap their fetches.
     const int blocks = k_row_pairs * k_row_quads;
-    for (int turn = 0; turn < (blocks + k_threads - 1) / k_threads; ++turn) {
+    for (int turn = 0; turn < ROLLED((blocks + k_threads - 1) / k_threads); ++turn) {
         int i = turn * k_threads + int(gl_LocalInvocationIndex);
         ivec2 at = ivec2(i % k_row_quads, i / k_row_quads * 2), p = corner + at * ivec2(4, 1);
         vec4 left = gather(p, channel), right = gather(p + ivec2(2, 0), channel);
@@ -89,7 +96,7 @@ void add_channel(int first) {
     vec2 core = vec2(0.0), left[SPAN - 1], right[SPAN - 1];
     for (int k = 0; k < SPAN - 1; ++k) left[k] = right[k] = vec2(0.0);
 
-    for (int row = 0; row < HEIGHT; ++row) {
+    for (int row = 0; row < ROLLED(HEIGHT); ++row) {
         vec4 x[k_tap_quads + SPAN / 4];
         for (int i = 0; i < k_tap_quads + SPAN / 4; ++i) x[i] = s_pixels[first + row * k_pitch + i] - pivot;
         for (int i = 0; i < k_tap_quads; ++i) {
@@ -125,10 +132,10 @@ void add_channel(int first) {
         pivots[k] = window_pixel(first, ivec2(anchor % WIDTH + k, anchor / WIDTH));
         sums[k] = vec2(0.0);
     }
-    for (int row = 0; row < HEIGHT; ++row) {
+    for (int row = 0; row < ROLLED(HEIGHT); ++row) {
         vec2 row_sums[SPAN];
         for (int k = 0; k < SPAN; ++k) row_sums[k] = vec2(0.0);
-        for (int quad = 0; quad < k_tap_quads; ++quad) {
+        for (int quad = 0; quad < ROLLED(k_tap_quads); ++quad) {
             vec4 taps = s_taps[row * k_tap_quads + quad], x[1 + SPAN / 4];
             for (int i = 0; i <= SPAN / 4; ++i) x[i] = s_pixels[first + row * k_pitch + quad + i];
             for (int j = 0; j < 4; ++j) {

@@ -5,7 +5,7 @@
 // A layer holds four tiles, as the real and imaginary parts of two complex numbers; the template is real, so they do
 // not mix. Layers lie one below another in a texture. The template's spectrum is one layer, made by the same passes.
 #include "vision/fft.glsl"
-#include "vision/match/table.glsl"
+#include "vision/match/pivot.glsl"
 #include "vision/match/template.glsl"
 
 #define FORWARD_ROWS 0

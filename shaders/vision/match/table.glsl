@@ -1,51 +1,60 @@
-// The summed-area table of a picture, in doubles: each texel has the sums over all pixels up to and including its own.
-// The sums are of the squares over all channels, then of each channel. Integer textures sum exactly until 2^53.
-#include "vision/pearson.glsl"
+// The summed-area table of a picture: each texel has the sums over all pixels up to and including its own. The sums
+// are of the squares over all channels, then of each channel.
+//
+// They are signed 64-bit integers, so the differences that give a window's sums are exact however large the picture is.
+// Their units follow from the energy of the picture's strongest row, so that the sums of any picture just fit.
+#include "uint64.glsl"
+#include "vision/match/pivot.glsl"
+#include "wide.glsl"
 
-layout(binding = 0) uniform sampler2D u_values;
+const int k_sums = CHANNELS + 1;
+
+struct Sums {
+    uvec2 of[k_sums];
+};
+
 layout(rgba32ui, binding = 1) uniform uimage2D u_table;
-
-dvec2 table_doubles(uvec4 words) {
-    return dvec2(packDouble2x32(words.xy), packDouble2x32(words.zw));
-}
-
-uvec4 table_words(dvec2 sums) {
-    return uvec4(unpackDouble2x32(sums.x), unpackDouble2x32(sums.y));
-}
-
 #if CHANNELS == 3
-#define Sums dvec4
 layout(rgba32ui, binding = 2) uniform uimage2D u_table_more;
-
-Sums table_load(ivec2 p) {
-    return Sums(table_doubles(imageLoad(u_table, p)), table_doubles(imageLoad(u_table_more, p)));
-}
-
-void table_store(ivec2 p, Sums sums) {
-    imageStore(u_table, p, table_words(sums.xy));
-    imageStore(u_table_more, p, table_words(sums.zw));
-}
-#else
-#define Sums dvec2
-
-Sums table_load(ivec2 p) {
-    return table_doubles(imageLoad(u_table, p));
-}
-
-void table_store(ivec2 p, Sums sums) {
-    imageStore(u_table, p, table_words(sums));
-}
 #endif
 
-// Right of the picture or below it, the nearest pixel.
-vec3 picture_values(ivec2 p) {
-    vec3 values = texelFetch(u_values, min(p, textureSize(u_values, 0) - 1), 0).rgb;
-    return CHANNELS == 3 ? values : vec3(values.r, 0.0, 0.0);
+layout(std430, binding = 2) buffer StrongestRow {
+    uint b_strongest_so_far; // A float's bits. The pass along the rows raises it, and normalise.comp clears it.
+    float b_strongest_row;   // The same, which the pass along the columns leaves for normalise.comp.
+};
+
+Sums no_sums() {
+    Sums sums;
+    for (int i = 0; i < k_sums; ++i) sums.of[i] = uvec2(0u);
+    return sums;
 }
 
-// What is taken from every pixel before it is summed or transformed.
-vec3 picture_pivot() {
-    ivec2 size = textureSize(u_values, 0);
-    vec3 a = picture_values(size / 4), b = picture_values(size / 2), c = picture_values(size * 3 / 4);
-    return MEDIAN(a, b, c);
+Sums table_load(ivec2 p) {
+    uvec4 words = imageLoad(u_table, p);
+#if CHANNELS == 3
+    uvec4 more = imageLoad(u_table_more, p);
+    return Sums(uvec2[](words.xy, words.zw, more.xy, more.zw));
+#else
+    return Sums(uvec2[](words.xy, words.zw));
+#endif
+}
+
+void table_store(ivec2 p, Sums sums) {
+    imageStore(u_table, p, uvec4(sums.of[0], sums.of[1]));
+#if CHANNELS == 3
+    imageStore(u_table_more, p, uvec4(sums.of[2], sums.of[3]));
+#endif
+}
+
+// The base 2 logarithm of what the high word counts: in the sum of squares, and in the others. No sum then reaches
+// 2^30 of these, since a row's sum is at most the root of its length times its energy.
+ivec2 table_exponents(float strongest_row) {
+    ivec2 size_bits = findMSB(imageSize(u_table)) + 1;
+    // The floor keeps every unit and its inverse a normal float.
+    int row_bits = max((floatBitsToInt(strongest_row) >> 23) - 126, -96);
+    return ivec2(row_bits, (row_bits + size_bits.x + 1) >> 1) + size_bits.y - 30;
+}
+
+float power_of_two(int exponent) {
+    return intBitsToFloat((exponent + 127) << 23);
 }

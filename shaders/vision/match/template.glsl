@@ -1,11 +1,14 @@
 // A template: its taps as values.comp gives them, and their statistics from template.comp.
 #include "vision/pearson.glsl"
+#include "wide.glsl"
 
+// Each vec2 is a wide float.
 struct TapStatistics {
-    dvec3 mean;
-    double count;
-    double energy; // The sum of squares about the mean, over all channels.
-    uint anchor;   // The index of the last tap that counts.
+    vec2 mean[3];
+    vec2 energy;        // The sum of squares about the mean, over all channels.
+    vec2 inverse_count; // Set only in the record of the whole template.
+    uint count;
+    uint anchor; // The index of the last tap that counts.
 };
 
 layout(binding = 1) uniform sampler2D u_taps;
@@ -23,11 +26,9 @@ float match_correlation(float product, float window_energy) {
 
 // For unit_tap: the channel's mean as the sum of two floats, and the scale to unit energy, which is 0 if there is none.
 vec3 tap_scaling(int channel) {
-    double mean = b_template.mean[channel];
-    precise float high = float(mean);
-    float tap_energy = float(b_template.energy);
+    float tap_energy = b_template.energy.x;
     bool flat_taps = tap_energy <= float(b_template.count) * k_least_variance;
-    return vec3(high, float(mean - double(high)), flat_taps ? 0.0 : inversesqrt(tap_energy));
+    return vec3(b_template.mean[channel], flat_taps ? 0.0 : inversesqrt(tap_energy));
 }
 
 // One channel of a tap of the template with no mean and unit energy.

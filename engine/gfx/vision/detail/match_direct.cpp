@@ -17,8 +17,9 @@ public:
         // Windows share a pivot only if an invocation's span is no wider than they are.
         const bool shared_pivot = !difference && !pattern.masked && size.x >= 8;
         // With many taps it pays to load fewer pixels for each place, although fewer groups then run at once.
-        const bool heavy =
-            size.x >= 16 && size.x * size.y > 256 && gpu.limits().shared_bytes >= k_tall_tile_shared_bytes;
+        const Limits& limits = gpu.limits();
+        const bool heavy = size.x >= 16 && size.x * size.y > 256 && limits.shared_bytes >= k_tall_tile_shared_bytes &&
+                           !limits.few_registers;
         const int span = heavy && (shared_pivot || difference) ? 16 : 8;
         m_tile = {64, heavy ? 64 : 32};
         m_kernel = gpu.kernel("vision/match/direct.comp", {{"WIDTH", size.x},
@@ -29,7 +30,8 @@ public:
                                                            {"SPAN", span},
                                                            {"SPANS", m_tile.x / span},
                                                            {"TILE_X", m_tile.x},
-                                                           {"TILE_Y", m_tile.y}});
+                                                           {"TILE_Y", m_tile.y},
+                                                           {"FEW_REGISTERS", limits.few_registers}});
     }
 
     void score(Gpu& gpu, const ScoreJob& job) override {

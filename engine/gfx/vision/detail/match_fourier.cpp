@@ -89,6 +89,7 @@ private:
     std::array<Kernel, 3> m_pass_kernels;
     Kernel m_normalise;
     std::array<Texture, 2> m_table; ///< The second is for colour.
+    Buffer m_strongest_row;
     Texture m_layers;
     /// A layer for each channel. A template in one piece keeps them between updates.
     Texture m_spectra;
@@ -105,6 +106,7 @@ FourierScorer::FourierScorer(Gpu& gpu, const MatcherDesc& desc, const Pattern& p
     m_layers = gpu.texture({m_x.tile, m_y.tile * m_batch_layers}, PixelFormat::rgba32f);
     m_spectra = gpu.texture({m_x.tile, m_y.tile * channels}, PixelFormat::rgba32f);
     for (int i = 0; i < (desc.colour ? 2 : 1); ++i) m_table[i] = gpu.texture(picture_size, PixelFormat::rgba32f);
+    m_strongest_row = gpu.buffer(2 * sizeof(float));
 
     for (const int axis : {0, 1}) {
         m_table_kernels[axis] = gpu.kernel("vision/match/table.comp", {{"AXIS", axis},
@@ -176,6 +178,7 @@ void FourierScorer::normalise(Gpu& gpu, const ScoreJob& job) const {
 void FourierScorer::score(Gpu& gpu, const ScoreJob& job) {
     gpu.bind_texture(2, m_spectra.id(), Filter::nearest);
     for (int i = 0; i < (m_desc.colour ? 2 : 1); ++i) gpu.bind_image_words(1 + i, m_table[i]);
+    gpu.bind(2, m_strongest_row);
 
     // The table's first pass shares its barrier with the transforms.
     run_table_pass(gpu, 0);

@@ -10,7 +10,7 @@ namespace fn::gfx::detail {
 namespace {
 
 constexpr int k_measure_threads = 256;
-constexpr std::size_t k_statistics_bytes = 64; ///< Of a TapStatistics.
+constexpr std::size_t k_statistics_bytes = 48; ///< Of a TapStatistics.
 
 /// Lies outside the table, where loads give zero.
 constexpr std::uint32_t k_no_corner = UINT32_MAX;
