@@ -4,3 +4,5 @@ fngfx_configure_target(fngfx-budgets)
 target_include_directories(fngfx-budgets SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/glad)
 target_compile_options(fngfx-budgets PRIVATE -O0) # Its time is all in the driver.
 target_link_libraries(fngfx-budgets PRIVATE fngfx_reference fn::gfx_headless onnx_proto CLI11::CLI11)
+
+add_test(NAME no-doubles COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no_doubles.sh)

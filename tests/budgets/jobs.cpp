@@ -91,8 +91,10 @@ void search(const std::string& /*folder*/) {
 
 void matching(const std::string& /*folder*/) {
     const GpuImage image = frame();
-    for (const MatcherDesc& desc :
-         {MatcherDesc{}, {.colour = true, .max_peaks = 16}, {.score = MatchScore::squared_difference}}) {
+    for (const MatcherDesc& desc : {MatcherDesc{},
+                                    {.colour = true, .max_peaks = 16},
+                                    {.score = MatchScore::squared_difference},
+                                    {.score = MatchScore::squared_difference, .colour = true}}) {
         GpuMatcher matcher = made(gpu_matcher_create(desc));
         for (const int side : {8, 16, 32, 128}) {
             must(gpu_matcher_set_template(matcher, {image, Rect{0, 0, side, side}}));

@@ -9,10 +9,12 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <ctime>
 #include <regex>
+#include <set>
 #include <sstream>
 
 using namespace fn::gfx;
@@ -24,6 +26,23 @@ constexpr int k_max_spills = 16;
 constexpr double k_max_seconds = 2;
 /// A kernel that has failed may go on compiling for many minutes, so the program ends after this long.
 constexpr int k_give_up_seconds = 8;
+
+double seconds_since(std::clock_t start) {
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+/// How many times slower than an AMD EPYC core this one is now, at work that chases pointers as a compiler does.
+double slowness() {
+    constexpr double k_epyc_seconds = 0.07;
+    double least = HUGE_VAL;
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        std::set<unsigned> tree;
+        const std::clock_t start = std::clock();
+        for (unsigned i = 0; i < 200'000; ++i) tree.insert(i * 2654435761U);
+        least = std::min(least, seconds_since(start));
+    }
+    return least / k_epyc_seconds;
+}
 
 /// Keeps more values alive than any GPU has registers for.
 std::string spilling_kernel() {
@@ -90,7 +109,7 @@ void GLAD_API_PTR end_kernel(GLuint program) {
     meter.gl.LinkProgram(program);
     set_alarm(0);
     if (meter.kernel.empty()) return;
-    const double seconds = static_cast<double>(std::clock() - meter.start) / CLOCKS_PER_SEC;
+    const double seconds = seconds_since(meter.start);
     const auto print = [&](std::FILE* to) {
         const std::string spills = meter.spills < 0 ? "unknown" : text(meter.spills);
         std::fprintf(to, "%s: %s spills, %.2f s: %s\n", meter.chip.c_str(), spills.c_str(), seconds,
@@ -99,7 +118,8 @@ void GLAD_API_PTR end_kernel(GLuint program) {
     };
     print(stdout);
     ++meter.kernels;
-    if (meter.spills >= 0 && meter.spills <= k_max_spills && seconds <= k_max_seconds) return;
+    const bool in_time = seconds <= k_max_seconds || seconds <= k_max_seconds * slowness();
+    if (meter.spills >= 0 && meter.spills <= k_max_spills && in_time) return;
     print(stderr);
     ++meter.failures;
 }
