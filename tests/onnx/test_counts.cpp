@@ -63,7 +63,7 @@ TEST_CASE("a model that masks, suppresses and pads gives each item its own boxes
                 expected[output].resize(expected[output].size() + room - kept.size());
             }
             expected[2].push_back(static_cast<float>(kept.size()) / 5);
-            if (rows > 1024) expected[3].push_back(kept_by_definition(boxes, 1024).size() == 1024 ? 1 : 0);
+            if (rows > 1024) expected[3].push_back(kept_by_definition(boxes, 1024).size() / 5 == 1024 ? 1 : 0);
         }
         CHECK((test::run_graph(test::suppressing_model(rows, most).load(), input, {.max_items = 3}) == expected));
     }
