@@ -78,12 +78,13 @@ fngfx_quote_page(matching matching_example.h [[@example@]])
 fngfx_quote_page(pictures pictures_example.h [[@example@]])
 fngfx_quote_page(boxes boxes_example.h [[@example@]])
 fngfx_quote_page(layers layers_example.h [[@example@]])
+fngfx_quote_page(masks masks_example.h [[@example@]])
 fngfx_quote_page(models models_example.h [[@example@]])
 fngfx_quote_page(tracking tracking_example.h [[@example@]])
 fngfx_quote_page(detection detection_example.h [[inline void detection_example(const ImageView& image) { @example@ }]])
 fngfx_quote_page(operators operators_page.h [[inline constexpr const char* k_operators_page = R"page(@text@)page";]])
 set_source_files_properties(nn/test_layers_example.cpp onnx/test_manual.cpp vision/test_manual_examples.cpp
-                            vision/test_tracking_example.cpp onnx/test_boxes_example.cpp
+                            vision/test_tracking_example.cpp onnx/test_boxes_example.cpp onnx/test_masks_example.cpp
                             PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/docs)
 
 # Compiles only if every public header can follow Xlib's, and Xlib's can follow them.

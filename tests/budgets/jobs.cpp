@@ -4,14 +4,19 @@
 #include "gfx/gpu_histogram_image.h"
 #include "gfx/gpu_histogram_stats.h"
 #include "gfx/nn/gpu_detector.h"
+#include "gfx/nn/gpu_picture_model.h"
 #include "gfx/nn/gpu_points.h"
 #include "gfx/onnx/onnx.h"
 #include "gfx/onnx/onnx_detector.h"
+#include "gfx/onnx/onnx_picture_model.h"
 #include "gfx/onnx/onnx_tracker.h"
+#include "gfx/vision/gpu_background.h"
 #include "gfx/vision/gpu_correlator.h"
+#include "gfx/vision/gpu_mask_refiner.h"
 #include "gfx/vision/gpu_matcher.h"
 #include "gfx/vision/gpu_tracker.h"
 #include "onnx/toy_detectors.h"
+#include "onnx/toy_pictures.h"
 #include "onnx/toy_tracker.h"
 #include "reference/layer_cases.h"
 
@@ -147,6 +152,20 @@ void detectors(const std::string& folder) {
     }
 }
 
+void masks(const std::string& folder) {
+    const GpuImage image = frame(), target = frame();
+    const Graph graph = made(onnx_load_picture_model(test::write_toy_matting(folder)));
+    const PictureModelDesc descs[] = {{.own_range = true, .palette = Palette::heat},
+                                      {.output = 0},
+                                      {.output = 0, .values = PictureValues::argmax, .palette = Palette::classes}};
+    for (const PictureModelDesc& desc : descs) {
+        GpuPictureModel model = made(gpu_picture_model_create(graph, desc));
+        must(gpu_picture_model_run(model, image, target));
+    }
+    made(gpu_mask_refiner_create());
+    made(gpu_background_create());
+}
+
 void layers(const std::string& /*folder*/) {
     using reference::square_conv;
     const std::pair<TensorShape, ConvDesc> convolutions[] = {
@@ -190,6 +209,7 @@ const std::map<std::string, void (*)(const std::string&)>& jobs() {
         {"siamese", siamese},
         {"crops", crops_and_points},
         {"detectors", detectors},
+        {"masks", masks},
         {"layers", layers},
     };
     return all;

@@ -62,6 +62,9 @@ public:
     /// A ConvOp or PoolOp whose geometry the caller has checked.
     ValueId layer(Op op, ValueId value, const Shape& shape);
 
+    /// Adds a finished graph that reads `inputs` in place of its own, and gives its outputs. In graph_embedding.cpp.
+    std::vector<ValueId> embed(const GraphData& graph, std::span<const ValueId> inputs);
+
     /// Counts elements that are computed at load against a budget, so that a small file cannot take long to import.
     void charge(std::int64_t elements);
 
