@@ -41,12 +41,15 @@ fngfx_add_demo_library(models fngfx_tables CURL::libcurl PkgConfig::FFMPEG)
 fngfx_embed_file(fngfx_models ${PROJECT_SOURCE_DIR}/assets/models.csv fn::models models_csv)
 fngfx_embed_file(fngfx_models ${PROJECT_SOURCE_DIR}/assets/labels.csv fn::models labels_csv)
 
+fngfx_add_demo_library(effects fngfx_media)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fngfx ${cli_sources})
 fngfx_configure_target(fngfx)
 target_compile_definitions(fngfx PRIVATE FNGFX_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 runs once and compiles slowly
-target_link_libraries(fngfx PRIVATE fngfx_media fngfx_models fngfx_tables fn::gfx_headless fn::gfx_onnx CLI11::CLI11)
+target_link_libraries(fngfx PRIVATE fngfx_effects fngfx_media fngfx_models fngfx_tables fn::gfx_headless
+                                    fn::gfx_onnx CLI11::CLI11)
 
 add_subdirectory(app)
 add_subdirectory(embed)

@@ -84,6 +84,10 @@ void print(std::string_view text) {
     if (shares_terminal) draw_bar();
 }
 
+void note(const std::string& message) {
+    print_message("note", message);
+}
+
 void warn(const std::string& message) {
     print_message("warning", message);
 }

@@ -25,7 +25,8 @@ void stop_if_signalled();
 /// Writes to standard output at once. Throws Stopped on a closed pipe and std::runtime_error on a full disk.
 void print(std::string_view text);
 
-/// "warning: MESSAGE" and "error: MESSAGE" on standard error.
+/// "note: MESSAGE", "warning: MESSAGE" and "error: MESSAGE" on standard error.
+void note(const std::string& message);
 void warn(const std::string& message);
 void report_error(const std::string& message);
 

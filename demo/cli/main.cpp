@@ -1,6 +1,8 @@
 // The command line of fngfx. This is its one file that includes CLI11, which is slow to compile.
+#include "cli/apply.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/effect_options.h"
 #include "cli/options.h"
 
 #include "gfx/gpu_histogram.h"
@@ -170,6 +172,29 @@ void add_detect(CLI::App& app, CommonArgs& common) {
     command.callback([args, &common] { run_detect(common, *args); });
 }
 
+void add_apply(CLI::App& app, CommonArgs& common) {
+    const auto args = std::make_shared<ApplyArgs>();
+    CLI::App& command = add_command(app, common, "apply", "Run a picture-to-picture network, such as a mask's");
+    command.footer("Writes the network's output at the source's size, with 0 to 1 as 0 to 255.");
+    command.add_option("FILE", args->file, "A picture, a video, or a folder of numbered pictures")
+        ->required()
+        ->type_name("");
+    auto* model = add_file(command, "--model", args->effect.model, "An .onnx file, or a name that 'models' lists");
+    model->required()->type_name("FILE|NAME");
+    add_file(command, "--out", args->out, "A .png, or a video such as an .mp4")->required();
+    add_number(command, "--frame", args->frame, 0, INT_MAX, "For a .png: which frame of a video, from 0");
+    add_number(command, "--frames", args->frames, 1, INT_MAX, "For a video: stop after N frames");
+    add_effect_options(command, model, args->effect, "--size");
+    command.callback([args, &common] {
+        const bool png = names_a_png(args->out);
+        if (args->frames && png) throw CLI::RequiresError("--frames", "a video as --out");
+        if (args->frame && !png) throw CLI::RequiresError("--frame", "a .png as --out");
+        if (args->effect.background == effects::Background::colour && args->effect.colour[3] == 0 && !png)
+            throw CLI::RequiresError("--background none", "a .png as --out");
+        run_apply(common, *args);
+    });
+}
+
 void add_run(CLI::App& app, CommonArgs& common) {
     const auto args = std::make_shared<RunArgs>();
     CLI::App& command = add_command(app, common, "run", "Run an ONNX model on tensors from files");
@@ -200,6 +225,7 @@ void run_command_line(int argc, char** argv) {
     add_hist(app, common);
     add_match(app, common);
     add_detect(app, common);
+    add_apply(app, common);
     add_run(app, common);
     add_lists(app);
 

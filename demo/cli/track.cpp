@@ -1,5 +1,6 @@
 // fngfx track: its files, its loop over the frames and its warnings. Decoding, the GPU and encoding all overlap.
 #include "cli/console.h"
+#include "cli/frames.h"
 #include "cli/gpu.h"
 #include "cli/pipeline.h"
 #include "media/gpu_frame.h"
@@ -23,15 +24,6 @@ void check_outputs(const TrackArgs& args) {
             media::refuse_overwrite(output, input);
         media::require_writable(output);
     }
-}
-
-/// False at the end. A pipe may stall for any time, so the wait is broken to look for signals.
-bool await_frame(media::Reader& reader, media::Frame& frame) {
-    while (!reader.wait(frame, std::chrono::milliseconds(50))) {
-        stop_if_signalled();
-        if (reader.ended()) return false;
-    }
-    return true;
 }
 
 /// All that a run gives: rows, a video, a picture and warnings of damage.

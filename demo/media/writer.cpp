@@ -224,19 +224,21 @@ void VideoWriter::finish() {
     close_file(std::move(file), s.path);
 }
 
-void write_png(const std::string& path, const Frame& frame) {
+void write_png(const std::string& path, const Frame& frame, bool with_alpha) {
     clear_log();
-    const auto rgb = allocate_frame(frame.width, frame.height, AV_PIX_FMT_RGB24);
+    const AVPixelFormat format = with_alpha ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
+    const int channels = with_alpha ? 4 : 3;
+    const auto rgb = allocate_frame(frame.width, frame.height, format);
     const std::uint8_t* in = frame.rgba.data();
     for (int y = 0; y < frame.height; ++y) {
         std::uint8_t* out = rgb->data[0] + std::ptrdiff_t{y} * rgb->linesize[0];
-        for (int x = 0; x < frame.width; ++x, in += 4, out += 3) std::memcpy(out, in, 3);
+        for (int x = 0; x < frame.width; ++x, in += 4, out += channels) std::memcpy(out, in, channels);
     }
 
     const auto codec = own(avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_PNG)));
     codec->width = frame.width;
     codec->height = frame.height;
-    codec->pix_fmt = AV_PIX_FMT_RGB24;
+    codec->pix_fmt = format;
     codec->time_base = k_time_base;
     Options options;
     options.set("pred", "mixed");

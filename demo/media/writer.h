@@ -29,8 +29,8 @@ private:
     std::unique_ptr<State> m_state;
 };
 
-/// Saves an 8-bit frame as an RGB PNG; alpha is left out. Throws Error on failure.
-void write_png(const std::string& path, const Frame& frame);
+/// Saves an 8-bit frame as a PNG. Throws Error on failure.
+void write_png(const std::string& path, const Frame& frame, bool with_alpha = false);
 
 /// Throws Error unless VideoWriter knows the extension.
 void require_video_name(const std::string& path);

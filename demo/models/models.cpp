@@ -43,7 +43,7 @@ std::vector<NamedModel> parse_list() {
     for (const auto& row : rows_of(labels_csv())) label_sets[row.at(0)].assign(row.begin() + 1, row.end());
 
     const std::map<std::string, Use> uses{
-        {"detector", Use::detector}, {"points", Use::points}, {"tracker", Use::tracker}};
+        {"detector", Use::detector}, {"points", Use::points}, {"tracker", Use::tracker}, {"picture", Use::picture}};
     std::vector<NamedModel> list;
     const auto rows = rows_of(models_csv());
     for (const auto& row : std::span(rows).subspan(1))
@@ -140,13 +140,13 @@ ModelFile model_resolve(const std::string& path_or_name, const Progress& progres
     std::error_code missing;
     if (fs::exists(path_or_name, missing) && !fs::is_directory(path_or_name, missing)) {
         for (const NamedModel& model : model_list())
-            if (holds(path_or_name, model)) return {path_or_name, model.labels};
+            if (holds(path_or_name, model)) return {path_or_name, model.labels, model.name};
         return {path_or_name, {}};
     }
 
     std::string names;
     for (const NamedModel& model : model_list()) {
-        if (model.name == path_or_name) return {model_fetch(model, progress), model.labels};
+        if (model.name == path_or_name) return {model_fetch(model, progress), model.labels, model.name};
         if (model.use != Use::tracker) names += (names.empty() ? "" : ", ") + model.name;
     }
     throw std::runtime_error(path_or_name + ": no such file, and not the name of a model (" + names + ")");

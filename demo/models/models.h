@@ -7,7 +7,7 @@
 
 namespace fn::models {
 
-enum class Use { detector, points, tracker };
+enum class Use { detector, points, tracker, picture };
 
 /// For the method siamese, unless the user names another.
 inline constexpr const char* k_default_tracker_model = "nanotrack-v3";
@@ -46,6 +46,7 @@ std::string model_fetch(const NamedModel& model, const Progress& progress = {});
 struct ModelFile {
     std::string path;
     std::vector<std::string> labels; ///< Those of the listed model with this SHA-256, if there is one.
+    std::string name = {};           ///< Likewise.
 
     /// The class's name, or "class N" if it has none; empty for a negative number.
     std::string label(int class_id) const;
