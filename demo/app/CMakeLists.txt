@@ -6,7 +6,8 @@ file(GLOB state_sources CONFIGURE_DEPENDS state/*.cpp)
 add_library(fngfx_app_state STATIC ${state_sources})
 fngfx_embed_file(fngfx_app_state ${CMAKE_CURRENT_SOURCE_DIR}/shaders/tone.comp fn::app tone_shader)
 fngfx_embed_file(fngfx_app_state ${CMAKE_CURRENT_SOURCE_DIR}/shaders/feature_atlas.comp fn::app feature_atlas_shader)
-target_link_libraries(fngfx_app_state PUBLIC fngfx_media fngfx_models fngfx_tables fngfx_host_gl Threads::Threads
+target_link_libraries(fngfx_app_state PUBLIC fngfx_effects fngfx_media fngfx_models fngfx_tables fngfx_host_gl
+                                             Threads::Threads
                                       PRIVATE fn::gfx_onnx)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp panels/*.cpp ui/*.cpp)

@@ -29,6 +29,7 @@ void open_first_source(App& app, const Options& options) {
     Start start{
         .boxes = options.boxes, .model = options.model, .paused = options.paused, .points_model = options.points_model};
     app.session.landmarks.layout = options.point_layout;
+    if (!options.effect.model.empty()) start.effect = options.effect;
     if (options.frames) start.frame_limit = *options.frames;
     if (options.every) app.session.detector.interval = *options.every;
     if (options.camera)
@@ -72,7 +73,7 @@ void keep_freed_memory() {
 
 int run_window(const Options& options) {
     if (!options.screenshot.empty()) {
-        for (const std::string& input : {options.video, options.model})
+        for (const std::string& input : {options.video, options.model, options.effect.model, options.effect.picture})
             media::refuse_overwrite(options.screenshot, input);
         media::require_writable(options.screenshot);
     }

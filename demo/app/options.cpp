@@ -1,5 +1,6 @@
 #include "app/options.h"
 
+#include "cli/effect_options.h"
 #include "cli/options.h"
 
 #include <climits>
@@ -54,6 +55,9 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
                    "Its points are xyz (default) or xy in its input's pixels, or uv from 0 to 1")
         ->check(CLI::IsMember({"xyz", "xy", "uv"}))
         ->type_name("");
+    auto* apply = app.add_option("--apply", options.effect.model,
+                                 "A picture-to-picture network, such as a mask's or a depth map's: a file, or sinet");
+    cli::add_effect_options(app, apply->type_name("FILE"), options.effect, "--input-size");
     auto* paused = app.add_flag("--paused", options.paused, "Wait at the first frame");
     app.add_option("--size", size, "Of the window")->type_name("WxH");
     cli::add_number(app, "--frames", options.frames, 1, INT_MAX, "Exit after N frames, and print their rate")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/state/landmarks.h"
+#include "effects/effect.h"
 #include "gfx/vision/gpu_tracker.h"
 #include "media/camera.h"
 
@@ -19,6 +20,7 @@ struct Options {
     std::optional<int> every;
     std::string points_model;
     PointLayout point_layout = PointLayout::xyz;
+    effects::Settings effect;
     bool paused = false;
     std::optional<glm::ivec2> size;
     std::optional<int> frames;

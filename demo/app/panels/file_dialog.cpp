@@ -6,9 +6,13 @@
 namespace fn::app {
 namespace {
 
-constexpr std::array k_dialog_titles{"Open a video or a picture",      "Open a detector",
-                                     "Open a model that finds points", "Save a screenshot",
-                                     "Save the tracks as CSV",         "Record a video with its boxes"};
+constexpr std::array k_dialog_titles{"Open a video or a picture",
+                                     "Open a detector",
+                                     "Open a model that finds points",
+                                     "Open a model that makes a mask, a depth map or a picture",
+                                     "Save a screenshot",
+                                     "Save the tracks as CSV",
+                                     "Record a video with its boxes"};
 
 /// A click enters a folder or names a file. Says whether a file was double-clicked.
 bool folder_entries(FileBrowser& browser) {

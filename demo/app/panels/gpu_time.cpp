@@ -11,9 +11,9 @@ namespace fn::app {
 namespace {
 
 constexpr std::array<ImU32, k_stage_names.size()> k_stage_colours{
-    IM_COL32(132, 142, 160, 255), IM_COL32(92, 172, 255, 255),  IM_COL32(248, 160, 80, 255),
-    IM_COL32(240, 110, 130, 255), IM_COL32(104, 208, 140, 255), IM_COL32(240, 220, 100, 255),
-    IM_COL32(200, 130, 240, 255)};
+    IM_COL32(132, 142, 160, 255), IM_COL32(92, 172, 255, 255), IM_COL32(248, 160, 80, 255),
+    IM_COL32(240, 110, 130, 255), IM_COL32(90, 215, 220, 255), IM_COL32(104, 208, 140, 255),
+    IM_COL32(240, 220, 100, 255), IM_COL32(200, 130, 240, 255)};
 
 constexpr int k_legend_rows = (k_stage_names.size() + 1) / 2;
 

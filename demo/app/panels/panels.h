@@ -17,6 +17,7 @@ void draw_track_list(App& app);
 void draw_tracker(App& app);
 void draw_detector(App& app);
 void draw_landmarks(App& app);
+void draw_picture_effect(App& app);
 void draw_gpu_time(App& app);
 void draw_histograms(App& app);
 void draw_feature_maps(App& app);

@@ -55,7 +55,8 @@ void draw_badges(const App& app, const Area& visible) {
     if (app.viewport.zoom() > 1)
         draw_tab(inner.max, std::to_string(std::lround(100 * app.viewport.scale())) + "%   F fits the picture", shade,
                  colour::text, inner);
-    if (app.session.tracking().tracks().empty() && !app.drag_start && app.session.detector.model().empty())
+    if (app.session.tracking().tracks().empty() && !app.drag_start && app.session.detector.model().empty() &&
+        !app.session.effect.ready())
         draw_tab(inner.at(0, 1), "Drag a box around something to follow it", shade, colour::text, inner);
 }
 

@@ -22,6 +22,7 @@ void place_panel(App& app, const char* id, const Area& area, void (*draw)(App&),
 void place_side_panels(App& app, Area side, float bottom_height, float gap) {
     place_panel(app, "gpu time", side.cut_bottom(bottom_height, gap), draw_gpu_time);
     const float one_row = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y;
+    place_panel(app, "effect", side.cut_bottom(one_row, gap), draw_picture_effect);
     place_panel(app, "points", side.cut_bottom(one_row, gap), draw_landmarks);
     place_panel(app, "detector", side.cut_bottom(px(119), gap), draw_detector);
     place_panel(app, "tracker", side.cut_bottom(side.size().x / 2 - px(6), gap), draw_tracker);

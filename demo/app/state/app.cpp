@@ -16,6 +16,7 @@ void App::accept_file() {
     case FilePurpose::open_source: return session.open_file(*path);
     case FilePurpose::open_model: return session.load_model(*path);
     case FilePurpose::open_points_model: return session.landmarks.load(*path);
+    case FilePurpose::open_picture_model: return session.load_effect(*path);
     case FilePurpose::save_screenshot: return save_screenshot(*path);
     case FilePurpose::save_tracks: return session.save_tracks(*path);
     case FilePurpose::save_video: return session.start_recording(*path);

@@ -7,7 +7,15 @@
 
 namespace fn::app {
 
-enum class FilePurpose { open_source, open_model, open_points_model, save_screenshot, save_tracks, save_video };
+enum class FilePurpose {
+    open_source,
+    open_model,
+    open_points_model,
+    open_picture_model,
+    save_screenshot,
+    save_tracks,
+    save_video
+};
 
 /// What follows the last slash of a path.
 std::string file_name(const std::string& path);

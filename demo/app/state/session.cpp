@@ -62,6 +62,8 @@ void Session::begin(std::unique_ptr<media::Source> source) {
     const std::string model = start.model.empty() && !same_shape ? detector.model() : start.model;
     if (!model.empty()) load_model(model);
     if (!start.points_model.empty()) landmarks.load(start.points_model);
+    effect.begin_source(source_size());
+    if (start.effect) effect.load(*start.effect, source_size());
     m_awaits_model = loading_model();
 }
 
@@ -105,6 +107,9 @@ bool Session::collect_jobs() {
         m_edits.emplace_back([this] { m_tracking.clear(false); });
     });
     messages.attempt([&] { landmarks.advance(); });
+    messages.attempt([&] {
+        if (effect.advance()) m_effect_stale = m_picture_changed = true;
+    });
     messages.attempt([&] { use_method(methods.advance()); });
     m_awaits_model &= loading_model();
     messages.attempt([&] {
@@ -112,7 +117,8 @@ bool Session::collect_jobs() {
     });
     if (const std::string damage = player.take_damage(); !damage.empty()) messages.post(Severity::warning, damage);
     bool news = false;
-    for (ModelLoader* loader : {&detector.loader, &landmarks.loader, &methods.loader}) news |= loader->take_news();
+    for (ModelLoader* loader : {&detector.loader, &landmarks.loader, &effect.loader, &methods.loader})
+        news |= loader->take_news();
     return news;
 }
 
@@ -128,7 +134,7 @@ bool Session::collect_tracks() {
     m_picture_changed = true;
     if (pass == Pass::next_picture) {
         std::swap(m_shown, m_next);
-        m_has_picture = true;
+        m_has_picture = m_effect_stale = true;
         m_texture = gfx::gpu_image_texture(m_shown.image);
         m_features_stale |= !detector.ready();
         ++m_frames_shown;
@@ -164,9 +170,12 @@ bool Session::refresh_views() {
         changed = true;
     }
     if (picture_changed) {
-        m_texture = gfx::gpu_image_texture(m_shown.image);
+        if (std::exchange(m_effect_stale, false) && effect.ready())
+            timings.measure(Stage::effect, [&] { effect.run(m_shown.image, m_shown.frame.jump); });
+        const gfx::GpuImage& image = effect.result() ? effect.result() : m_shown.image;
+        m_texture = gfx::gpu_image_texture(image);
         if (m_tone != Tone::unchanged)
-            timings.measure(Stage::tone, [&] { m_texture = m_levels.correct(m_shown.image, m_tone).texture; });
+            timings.measure(Stage::tone, [&] { m_texture = m_levels.correct(image, m_tone).texture; });
         m_selected_pictures = m_tracking.inspect(m_selected);
     }
     const int interval = detector.ready() ? k_software_network_interval : k_software_bank_interval;
@@ -288,6 +297,28 @@ void Session::unload_model() {
     m_features_stale = true;
     m_features_frame = 0;
     m_edits.emplace_back([this] { m_tracking.clear(false); });
+}
+
+glm::ivec2 Session::source_size() const {
+    const media::SourceInfo& source = player.info();
+    return source.width > 0 ? glm::ivec2(source.width, source.height) : gfx::OnnxPictureModelDesc().picture_size;
+}
+
+void Session::load_effect(const std::string& model) {
+    if (!model.empty()) return effect.load({.model = model}, source_size());
+    // Not at once, as the window may be about to draw its result.
+    m_edits.emplace_back([this] {
+        effect.unload();
+        m_texture = gfx::gpu_image_texture(m_shown.image);
+        m_picture_changed = true;
+    });
+}
+
+void Session::set_effect_view(EffectView view) {
+    m_edits.emplace_back([this, view] {
+        effect.set_view(view);
+        m_effect_stale = m_picture_changed = true;
+    });
 }
 
 void Session::save_tracks(const std::string& path) {

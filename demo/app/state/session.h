@@ -9,6 +9,7 @@
 #include "app/state/landmarks.h"
 #include "app/state/levels.h"
 #include "app/state/messages.h"
+#include "app/state/picture_effect.h"
 #include "app/state/player.h"
 #include "app/state/recorder.h"
 #include "app/state/timings.h"
@@ -25,7 +26,8 @@ struct Start {
     std::string model = {};           ///< The first frame waits for it. By default the model in use is kept.
     bool paused = false;
     std::int64_t frame_limit = std::numeric_limits<std::int64_t>::max();
-    std::string points_model = {}; ///< The first frame waits for this too.
+    std::string points_model = {};                ///< The first frame waits for this too.
+    std::optional<effects::Settings> effect = {}; ///< And for this.
 };
 
 /// No call throws: what goes wrong is posted to `messages`.
@@ -35,6 +37,7 @@ public:
     Player player;
     Detector detector;
     Landmarks landmarks;
+    PictureEffect effect;
     MethodChoice methods;
     FeatureMaps features;
     Timings timings;
@@ -58,7 +61,7 @@ public:
 
     bool has_picture() const { return m_has_picture; }
     const media::Frame& frame() const { return m_shown.frame; }
-    /// The picture on show, after the correction of tone.
+    /// The picture on show, after its effect and the correction of tone.
     unsigned texture() const { return m_texture; }
     std::int64_t frames_shown() const { return m_frames_shown; }
 
@@ -82,6 +85,10 @@ public:
     void load_model(const std::string& model);
     void unload_model();
 
+    /// A picture-to-picture model with its usual settings; none if `model` is empty.
+    void load_effect(const std::string& model);
+    void set_effect_view(EffectView view);
+
     void save_tracks(const std::string& path);
     /// The video begins with the picture on show, or with the first if that is the last. It ends with the source.
     void start_recording(const std::string& path);
@@ -100,7 +107,10 @@ private:
     void submit_next();
     void submit(const Picture& picture, Pass pass);
     bool wants_second_pass() const;
-    bool loading_model() const { return detector.busy() || landmarks.loader.busy() || methods.loader.busy(); }
+    bool loading_model() const {
+        return detector.busy() || landmarks.loader.busy() || methods.loader.busy() || effect.loader.busy();
+    }
+    glm::ivec2 source_size() const;
     void use_method(const std::optional<TrackingMethod>& method);
 
     bool m_software;
@@ -127,6 +137,7 @@ private:
     Levels m_levels;
     Tone m_tone = Tone::unchanged;
     bool m_picture_changed = false; ///< Since the views of it were last refreshed.
+    bool m_effect_stale = false;    ///< It runs once for each frame, since a model may have state.
     bool m_levels_stale = false;
     bool m_features_stale = false;
     std::int64_t m_levels_frame = 0, m_features_frame = 0; ///< The values of m_frames_shown at their last refresh.

@@ -9,10 +9,10 @@
 
 namespace fn::app {
 
-enum class Stage { upload, tracker, detector, points, histograms, tone, feature_maps };
+enum class Stage { upload, tracker, detector, points, effect, histograms, tone, feature_maps };
 
-inline constexpr std::array k_stage_names{"Upload",     "Tracker", "Detector",    "Points",
-                                          "Histograms", "Tone",    "Feature maps"};
+inline constexpr std::array k_stage_names{"Upload", "Tracker",    "Detector", "Points",
+                                          "Effect", "Histograms", "Tone",     "Feature maps"};
 
 /// Milliseconds, by Stage.
 using StageTimes = std::array<float, k_stage_names.size()>;

@@ -6,6 +6,7 @@
 #include "demo/toy_scene.h"
 #include "media/annotate.h"
 #include "media/writer.h"
+#include "onnx/toy_pictures.h"
 #include "onnx/toy_tracker.h"
 
 #include <glad/gl.h>
@@ -314,6 +315,32 @@ TEST_CASE("session: a second network's points lie on each track, also one that i
     CHECK(session.landmarks.model() == folder / "points.onnx");
     session.landmarks.unload();
     CHECK(session.landmarks.of(1).empty());
+}
+
+TEST_CASE("session: a picture model's mask and its blur are shown, until it is unloaded") {
+    const TempDir folder;
+    media::write_png(folder / "a.png", toy_portrait_frame());
+    const auto waits = stats().waits;
+    Session session(gfx::TrackerMethod::ncc, false);
+    const auto person_and_ground = [&] {
+        settle(session);
+        const std::vector<std::uint8_t> red = red_of(session.texture(), {192, 128});
+        return std::array<int, 2>{red[60 * 192 + 90], red[20 * 192 + 20]};
+    };
+    session.open_file(folder / "a.png", {.effect = fn::effects::Settings{.model = write_toy_portrait(folder.path)}});
+    CHECK(person_and_ground() == std::array{255, 0});
+    session.set_effect_view(EffectView::blur);
+    CHECK(person_and_ground() == std::array{250, 120});
+    CHECK(all_messages(session).empty());
+
+    session.set_effect_view(EffectView::classes);
+    session.load_effect(write_toy_detector(folder.path, "YOLOX"));
+    CHECK(person_and_ground() == std::array{250, 120});
+    CHECK_CONTAINS(all_messages(session), "an argmax needs more");
+    CHECK_CONTAINS(all_messages(session), "no output is a picture");
+    session.load_effect("");
+    CHECK(person_and_ground() == std::array{250, 80});
+    CHECK(stats().waits == waits);
 }
 
 TEST_CASE("session: a change to siamese waits for its model and keeps the ids, and a missing model changes nothing") {

@@ -1,0 +1,48 @@
+// A network that makes the picture on show of each frame: a mask, a depth map, or the frame with another background.
+#pragma once
+
+#include "app/state/model_loader.h"
+#include "effects/effect.h"
+
+namespace fn::app {
+
+/// The usual ways of showing a model's result. The command line has more.
+enum class EffectView { output, depth, classes, mask, blur, replaced };
+
+inline constexpr std::array k_effect_view_names{"Output", "Depth", "Classes", "Mask", "Blur", "Replace"};
+
+class PictureEffect {
+public:
+    ModelLoader loader;
+
+    /// For frames of this size. The model in use stays until the new one is ready.
+    void load(effects::Settings settings, glm::ivec2 size);
+    /// For a new source. Some models take their size from its frames.
+    void begin_source(glm::ivec2 size);
+    void unload();
+    /// Takes the load one step further, and says whether it has ended. Throws if it fails.
+    bool advance();
+
+    bool ready() const { return m_effect.has_value(); }
+    /// As given to load(): the model that is on its way, or else the one in use.
+    const std::string& model() const { return loader.busy() ? loader.name() : m_settings.model; }
+    EffectView view() const;
+    /// Throws, and changes nothing, if the model's output does not allow it.
+    void set_view(EffectView view);
+
+    /// Queues the next frame, which after a `jump` does not follow from the last.
+    void run(const gfx::GpuImage& frame, bool jump);
+    const gfx::GpuImage& result() const { return m_result; }
+
+private:
+    void use(const gfx::Graph& graph, const effects::Settings& settings);
+
+    effects::Settings m_settings, m_loading;
+    gfx::PictureModelDesc m_given; ///< Before any view changed it.
+    gfx::Graph m_graph;
+    std::optional<effects::Effect> m_effect;
+    gfx::GpuImage m_result;
+    bool m_is_new_source = false;
+};
+
+} // namespace fn::app
