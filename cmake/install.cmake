@@ -30,7 +30,7 @@ function(fngfx_install_library name module)
     install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-fngfx_install_library(gfx fngfx FOLDERS gfx gfx/vision gfx/nn DESCRIPTION "${PROJECT_DESCRIPTION}")
+fngfx_install_library(gfx fngfx FOLDERS gfx gfx/vision gfx/nn LIBS -pthread DESCRIPTION "${PROJECT_DESCRIPTION}")
 fngfx_install_library(gfx_headless fngfx-headless FOLDERS gfx/headless REQUIRES fngfx LIBS -lEGL
                       DESCRIPTION "An OpenGL context with no display for fngfx")
 fngfx_install_library(gfx_onnx fngfx-onnx FOLDERS gfx/onnx REQUIRES fngfx LIBS "-lonnx_proto -lprotobuf"

@@ -55,7 +55,7 @@ ComputeProgram compile_compute(std::string_view body, int local_size_x, std::str
     result.status = call("compile_compute", [&](Gpu& gpu) {
         require_range(local_size_x, 1, gpu.limits().group_invocations, "local_size_x");
         Device& device = gpu.device();
-        const unsigned program = build_program(device, assemble(body, local_size_x, preamble));
+        const unsigned program = ProgramBuild(device, assemble(body, local_size_x, preamble)).finish();
         device.host_programs[program] = {local_size_x, device.gl.GetUniformLocation(program, "fngfx_split")};
         result.program = program;
     });

@@ -1,12 +1,16 @@
 // Whole networks, through the public calls. peers/models.py has the same rows.
 #include "bench.h"
+#include "gfx/gpu_loading.h"
 #include "gfx/headless/headless_context.h"
+#include "gfx/onnx/onnx.h"
 #include "reference/onnx/cases.h"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdlib>
 #include <future>
+#include <thread>
 
 using namespace fn::gfx;
 using detail::text;
@@ -84,9 +88,34 @@ void time_start() {
                   taken.count());
 }
 
-// On a thread of its own, so that the benchmark's context stays current.
+// The caller's time in each frame of a host at 60 Hz. It is cold only with the driver's own cache off.
+void time_loading() {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::microseconds k_frame{16667};
+    const HeadlessContext headless = headless_create();
+    bench::check(headless.status);
+    const Graph graph = onnx_load(reference::data_path("models-more/yolov5n/model.onnx"));
+    GpuLoading loading = gpu_loading_create();
+    Network network;
+    std::vector<double> frames;
+    Status status{StatusCode::not_ready};
+    while (status.code == StatusCode::not_ready) {
+        const Clock::time_point began = Clock::now();
+        status = gpu_loading_advance(loading, [&] { return (network = network_create(graph)).status; });
+        frames.push_back(std::chrono::duration<double, std::micro>(Clock::now() - began).count());
+        std::this_thread::sleep_until(began + k_frame);
+    }
+    bench::check(status);
+    std::ranges::sort(frames);
+    bench::report({.row = "YOLOv5n loading, the median frame"}, frames[frames.size() / 2]);
+    bench::report({.row = "YOLOv5n loading, the longest frame", .note = text("of ", frames.size())}, frames.back());
+}
+
+// Each on a thread of its own, so that the benchmark's context stays current.
 const bench::Group model_start(
     "model_start", [] { std::async(std::launch::async, time_start).get(); }, false);
+const bench::Group model_loading(
+    "model_loading", [] { std::async(std::launch::async, time_loading).get(); }, false);
 const bench::Group model_steps("model_steps", time_steps, false);
 
 } // namespace

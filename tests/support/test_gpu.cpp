@@ -12,6 +12,8 @@ namespace {
 using fn::gfx::detail::GlTable;
 
 thread_local std::uint64_t t_gl_allocations = 0;
+thread_local GlTable t_unstalled_gl;
+thread_local int t_completion_questions = 0;
 
 template <auto Entry, class... Arguments>
 void count_calls(void(GLAD_API_PTR*& function)(Arguments...)) {
@@ -47,6 +49,25 @@ StalledGpu::StalledGpu(const fn::gfx::Context& context)
 
 StalledGpu::~StalledGpu() {
     m_device.gl.ClientWaitSync = reinterpret_cast<PFNGLCLIENTWAITSYNCPROC>(m_client_wait);
+}
+
+StalledCompiler::StalledCompiler(const fn::gfx::Context& context) : m_device(*context.device) {
+    t_unstalled_gl = m_device.gl;
+    t_completion_questions = 0;
+    REQUIRE(m_device.gl.KHR_parallel_shader_compile != 0);
+    m_device.gl.GetProgramiv = [](GLuint program, GLenum name, GLint* value) {
+        if (name != GL_COMPLETION_STATUS_KHR) return t_unstalled_gl.GetProgramiv(program, name, value);
+        ++t_completion_questions;
+        *value = GL_FALSE;
+    };
+}
+
+StalledCompiler::~StalledCompiler() {
+    m_device.gl = t_unstalled_gl;
+}
+
+int StalledCompiler::questions() {
+    return t_completion_questions;
 }
 
 void dump_shaders(const fn::gfx::Context& context, const std::string& folder) {

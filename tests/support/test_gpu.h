@@ -37,4 +37,19 @@ private:
     fn::gfx::GlProc m_client_wait;
 };
 
+/// While it lives, the library finds a parallel compiler that finishes no program.
+class StalledCompiler {
+public:
+    explicit StalledCompiler(const fn::gfx::Context& context);
+    ~StalledCompiler();
+    StalledCompiler(const StalledCompiler&) = delete;
+    StalledCompiler& operator=(const StalledCompiler&) = delete;
+
+    /// How often it has been asked whether one is finished.
+    static int questions();
+
+private:
+    fn::gfx::detail::Device& m_device;
+};
+
 } // namespace test

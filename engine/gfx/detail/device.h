@@ -15,6 +15,8 @@
 
 namespace fn::gfx::detail {
 
+class Loading;
+
 /// A program from `compile_compute`.
 struct HostProgram {
     int local_size = 0;
@@ -40,6 +42,7 @@ struct Device : std::enable_shared_from_this<Device> {
 
     std::map<std::string, GLuint> kernels; ///< By file name and defines.
     std::map<GLuint, HostProgram> host_programs;
+    Loading* loading = nullptr; ///< Inside gpu_loading_advance.
     /// Sees the whole source of each kernel, so that tests can hand every variant to a validator.
     std::function<void(std::string_view file, const std::string& source)> on_kernel_source;
 

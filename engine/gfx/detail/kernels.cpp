@@ -1,6 +1,7 @@
 // Gpu's calls that set up and run a kernel.
 #include "gfx/detail/device.h"
 #include "gfx/detail/gpu.h"
+#include "gfx/detail/loading.h"
 #include "gfx/detail/program.h"
 
 namespace fn::gfx::detail {
@@ -30,20 +31,22 @@ void Gpu::compile_together(std::span<const KernelSource> kernels, std::span<cons
     std::map<std::string, const KernelSource*> missing;
     for (const KernelSource& kernel : kernels)
         if (std::string key = key_of(kernel); !m_device.kernels.contains(key)) missing.emplace(std::move(key), &kernel);
-    std::vector<ShaderSource> sources;
-    for (const auto& [key, kernel] : missing) {
-        sources.push_back(embedded_shader(kernel->file, kernel->defines, more_files));
-        if (m_device.on_kernel_source) m_device.on_kernel_source(kernel->file, sources.back().joined());
+    if (Loading* loading = m_device.loading) {
+        for (const auto& [key, kernel] : missing) loading->want_program(key, *kernel, more_files);
+        if (!missing.empty()) loading->finish_programs(m_device);
+        return;
     }
-    const std::vector<unsigned> programs = build_programs(m_device, sources);
-    auto program = programs.begin();
-    for (const auto& [key, kernel] : missing) {
-        m_device.gl.ObjectLabel(GL_PROGRAM, *program, static_cast<GLsizei>(kernel->file.size()), kernel->file.data());
-        m_device.kernels.emplace(key, *program++);
-    }
+    const CompilerThreads threads(m_device, missing.size() > 1);
+    std::vector<ProgramBuild> builds;
+    builds.reserve(missing.size());
+    for (const auto& [key, kernel] : missing)
+        builds.emplace_back(m_device, kernel_shader(m_device, *kernel, more_files));
+    auto build = builds.begin();
+    for (const auto& [key, kernel] : missing) keep_kernel(m_device, key, *kernel, *build++);
 }
 
 void Gpu::use(Kernel kernel) {
+    if (m_device.loading != nullptr) m_device.loading->before_use(kernel);
     m_device.bindings.program(kernel.program);
 }
 

@@ -1,8 +1,7 @@
 #include "gfx/detail/program.h"
 
 #include "gfx/detail/device.h"
-
-#include <optional>
+#include "gfx/detail/gpu.h"
 
 namespace fn::gfx::detail {
 
@@ -20,92 +19,83 @@ std::string failure_of(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get, P
     return log.empty() ? "the driver gave no reason" : log;
 }
 
-/// While it lives, the driver may compile on all cores. NVIDIA's does so only after it is told.
-class CompilerThreads {
-public:
-    CompilerThreads(const Device& device, std::size_t programs)
-        : m_gl(device.gl), m_changes(programs > 1 && !device.desc.baseline && m_gl.KHR_parallel_shader_compile != 0) {
-        if (!m_changes) return;
-        m_hosts = static_cast<GLuint>(device.integer(GL_MAX_SHADER_COMPILER_THREADS_KHR));
-        m_gl.MaxShaderCompilerThreadsKHR(~0u);
-    }
-    ~CompilerThreads() {
-        if (m_changes) m_gl.MaxShaderCompilerThreadsKHR(m_hosts);
-    }
-    CompilerThreads(const CompilerThreads&) = delete;
-    CompilerThreads& operator=(const CompilerThreads&) = delete;
-
-private:
-    const GlTable& m_gl;
-    bool m_changes;
-    GLuint m_hosts = 0;
-};
-
-/// A program on its way. Asking for a status waits for the compiler, so only `finish` does.
-struct Build {
-    std::string glsl;
-    GLuint program = 0;
-    GLuint shader = 0; ///< None if the program came from the disk cache.
-};
-
 bool uses_disk_cache(const Device& device) {
     return !device.desc.program_cache_dir.empty() && device.info.limits.program_binaries;
 }
 
-Build start(Device& device, const ShaderSource& source) {
-    const GlTable& gl = device.gl;
-    Build build{source.joined(), gl.CreateProgram()};
-    device.own({ObjectKind::program, build.program});
-    if (uses_disk_cache(device)) {
-        if (load_cached_program(device, build.program, build.glsl)) return build;
-        gl.ProgramParameteri(build.program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
-    }
-    build.shader = gl.CreateShader(GL_COMPUTE_SHADER);
-    const char* characters = build.glsl.c_str();
-    gl.ShaderSource(build.shader, 1, &characters, nullptr);
-    gl.CompileShader(build.shader);
-    gl.AttachShader(build.program, build.shader);
-    gl.DeleteShader(build.shader); // It lives while it is attached.
-    gl.LinkProgram(build.program);
-    return build;
-}
-
-/// Empty on success, else the log.
-std::string finish(Device& device, const Build& build) {
-    const GlTable& gl = device.gl;
-    if (build.shader == 0) {
-        ++device.stats.programs_cached;
-    } else {
-        std::string failure = failure_of(build.shader, GL_COMPILE_STATUS, gl.GetShaderiv, gl.GetShaderInfoLog);
-        if (failure.empty()) failure = failure_of(build.program, GL_LINK_STATUS, gl.GetProgramiv, gl.GetProgramInfoLog);
-        if (!failure.empty()) return failure;
-        gl.DetachShader(build.program, build.shader);
-        if (uses_disk_cache(device)) store_cached_program(device, build.program, build.glsl);
-    }
-    ++device.stats.programs_built;
-    return {};
+bool compiles_in_parallel(const Device& device) {
+    return !device.desc.baseline && device.gl.KHR_parallel_shader_compile != 0;
 }
 
 } // namespace
 
-std::vector<unsigned> build_programs(Device& device, std::span<const ShaderSource> sources) {
-    const CompilerThreads threads(device, sources.size());
-    std::vector<Build> builds;
-    for (const ShaderSource& source : sources) builds.push_back(start(device, source));
-
-    std::vector<unsigned> programs;
-    for (const Build& build : builds) {
-        if (const std::string failure = finish(device, build); !failure.empty()) {
-            for (const Build& each : builds) device.release({ObjectKind::program, each.program});
-            refuse(StatusCode::compile_failed, sources[programs.size()].locate(failure));
-        }
-        programs.push_back(build.program);
-    }
-    return programs;
+CompilerThreads::CompilerThreads(const Device& device, bool wanted)
+    : m_device(device), m_changes(wanted && compiles_in_parallel(device)) {
+    if (!m_changes) return;
+    m_hosts = static_cast<GLuint>(device.integer(GL_MAX_SHADER_COMPILER_THREADS_KHR));
+    device.gl.MaxShaderCompilerThreadsKHR(~0u);
 }
 
-unsigned build_program(Device& device, const ShaderSource& source) {
-    return build_programs(device, {&source, 1})[0];
+CompilerThreads::~CompilerThreads() {
+    if (m_changes) m_device.gl.MaxShaderCompilerThreadsKHR(m_hosts);
+}
+
+// Asking for a status waits for the compiler, so only `finish` does.
+ProgramBuild::ProgramBuild(Device& device, ShaderSource source)
+    : m_device(device.shared_from_this()), m_source(std::move(source)), m_glsl(m_source.joined()),
+      m_program(device.gl.CreateProgram()) {
+    const GlTable& gl = device.gl;
+    device.own({ObjectKind::program, m_program});
+    if (uses_disk_cache(device)) {
+        if (load_cached_program(device, m_program, m_glsl)) return;
+        gl.ProgramParameteri(m_program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+    }
+    m_shader = gl.CreateShader(GL_COMPUTE_SHADER);
+    const char* characters = m_glsl.c_str();
+    gl.ShaderSource(m_shader, 1, &characters, nullptr);
+    gl.CompileShader(m_shader);
+    gl.AttachShader(m_program, m_shader);
+    gl.DeleteShader(m_shader); // It lives while it is attached.
+    gl.LinkProgram(m_program);
+}
+
+ProgramBuild::~ProgramBuild() {
+    if (m_device) m_device->release({ObjectKind::program, m_program});
+}
+
+bool ProgramBuild::is_ready() const {
+    GLint ready = GL_TRUE;
+    if (compiles_in_parallel(*m_device)) m_device->gl.GetProgramiv(m_program, GL_COMPLETION_STATUS_KHR, &ready);
+    return ready == GL_TRUE;
+}
+
+unsigned ProgramBuild::finish() {
+    Device& device = *m_device;
+    const GlTable& gl = device.gl;
+    if (m_shader == 0) {
+        ++device.stats.programs_cached;
+    } else {
+        std::string failure = failure_of(m_shader, GL_COMPILE_STATUS, gl.GetShaderiv, gl.GetShaderInfoLog);
+        if (failure.empty()) failure = failure_of(m_program, GL_LINK_STATUS, gl.GetProgramiv, gl.GetProgramInfoLog);
+        if (!failure.empty()) refuse(StatusCode::compile_failed, m_source.locate(failure));
+        gl.DetachShader(m_program, m_shader);
+        if (uses_disk_cache(device)) store_cached_program(device, m_program, m_glsl);
+    }
+    ++device.stats.programs_built;
+    m_device.reset();
+    return m_program;
+}
+
+ShaderSource kernel_shader(const Device& device, const KernelSource& kernel, std::span<const ShaderFile> more_files) {
+    ShaderSource source = embedded_shader(kernel.file, kernel.defines, more_files);
+    if (device.on_kernel_source) device.on_kernel_source(kernel.file, source.joined());
+    return source;
+}
+
+void keep_kernel(Device& device, const std::string& key, const KernelSource& kernel, ProgramBuild& build) {
+    const unsigned program = build.finish();
+    device.gl.ObjectLabel(GL_PROGRAM, program, static_cast<GLsizei>(kernel.file.size()), kernel.file.data());
+    device.kernels.emplace(key, program);
 }
 
 } // namespace fn::gfx::detail

@@ -26,13 +26,13 @@ void take_inputs(Gpu& gpu, NetworkState& state, std::span<const Tensor> inputs) 
 /// `after(index, bound)` is called when each step has been dispatched. With no `count`, every item is in use.
 template <class After>
 void run_steps(Gpu& gpu, const NetworkState& state, const After& after, const std::optional<Words>& count = {}) {
-    if (state.items) state.items->write(gpu, count);
+    if (state.parts->items) state.parts->items->write(gpu, count);
     CompiledStep::Bound bound{};
     int level = -1;
-    for (std::size_t i = 0; i < state.steps.size(); ++i) {
+    for (std::size_t i = 0; i < state.parts->steps.size(); ++i) {
         if (std::exchange(level, state.info.steps[i].level) != state.info.steps[i].level) gpu.barrier();
-        if (state.items && i + 1 == state.steps.size()) state.items->bind_count(gpu);
-        state.steps[i].dispatch(gpu, state.pages, bound);
+        if (state.parts->items && i + 1 == state.parts->steps.size()) state.parts->items->bind_count(gpu);
+        state.parts->steps[i].dispatch(gpu, state.pages, bound);
         after(i, bound);
     }
     gpu.publish();
@@ -81,7 +81,7 @@ Status network_run(Network& network, const Tensor& input) {
 Status network_run_items(Network& network, std::span<const Tensor> inputs, const BufferView& count) {
     return call("network_run_items", [&](Gpu& gpu) {
         auto& state = gpu.state<NetworkState>(network);
-        require(state.items.has_value(), "the network was created with max_items = 0");
+        require(state.parts->items.has_value(), "the network was created with max_items = 0");
         run(gpu, state, inputs, inspect_words(gpu, count, sizeof(std::uint32_t), "the count"));
     });
 }
@@ -131,14 +131,14 @@ Result<NetworkResult> network_read(Network& network) {
 Status network_capture(Network& network, std::span<const Tensor> inputs, int step, Tensor& maps) {
     return call("network_capture", [&](Gpu& gpu) {
         auto& state = gpu.state<NetworkState>(network);
-        require_range(step, 0, std::ssize(state.steps) - 1, "the step");
+        require_range(step, 0, std::ssize(state.parts->steps) - 1, "the step");
         const std::optional<TensorShape>& shape = state.info.steps[step].feature_maps;
         if (!shape) refuse(StatusCode::invalid_argument, "step ", step, " writes no feature maps");
         const BufferView target = checked_buffer(gpu, maps, *shape, "the tensor for the maps");
         take_inputs(gpu, state, inputs);
         for (const Tensor& input : inputs) require(&input != &maps, "the tensor for the maps is also an input");
         run_steps(gpu, state, [&](std::size_t index, CompiledStep::Bound&) {
-            if (std::cmp_equal(index, step)) gpu.copy(state.steps[index].result(state.pages), target);
+            if (std::cmp_equal(index, step)) gpu.copy(state.parts->steps[index].result(state.pages), target);
         });
     });
 }
@@ -147,14 +147,15 @@ Result<std::vector<double>> network_profile(Network& network, std::span<const Te
     return fetch<std::vector<double>>("network_profile", [&](Gpu& gpu) {
         auto& state = gpu.state<NetworkState>(network);
         take_inputs(gpu, state, inputs);
-        GpuTimer timer = gpu_timer_create({.max_stages = static_cast<int>(state.steps.size()), .frames_in_flight = 1});
+        GpuTimer timer =
+            gpu_timer_create({.max_stages = static_cast<int>(state.parts->steps.size()), .frames_in_flight = 1});
         pass_on(timer.status);
         pass_on(gpu_timer_begin(timer));
         const int repeats = gpu.limits().software ? 1 : k_profile_repeats;
         run_steps(gpu, state, [&](std::size_t index, CompiledStep::Bound& bound) {
             for (int i = 1; i < repeats; ++i) {
                 gpu.barrier();
-                state.steps[index].dispatch(gpu, state.pages, bound);
+                state.parts->steps[index].dispatch(gpu, state.pages, bound);
             }
             gpu.barrier();
             pass_on(gpu_timer_mark(timer, {}));

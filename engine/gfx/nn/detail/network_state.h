@@ -7,11 +7,16 @@
 
 namespace fn::gfx::detail {
 
-struct NetworkState : State {
-    NetworkInfo info;
+/// What takes long to make. A load that is spread over frames keeps a share of it until it has ended.
+struct NetworkParts {
     std::vector<CompiledStep> steps;
     std::optional<ItemCommands> items; ///< Empty with no `max_items`.
     std::vector<Buffer> buffers;
+};
+
+struct NetworkState : State {
+    NetworkInfo info;
+    std::shared_ptr<NetworkParts> parts;
     std::vector<BufferView> pages; ///< As Plan counts them. The inputs' are those of the latest run.
     Kernel output_to_tensor;
     int frames_in_flight = 0;

@@ -219,10 +219,10 @@ Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, cons
     return step;
 }
 
-bool conv_pair_fuses(const Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
+bool conv_pair_fuses(const Limits& limits, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
                      int items) {
     return !first.weights.empty() && !second.weights.empty() &&
-           fusing_wins(gpu.limits(), pair_problem(input, first, second, items));
+           fusing_wins(limits, pair_problem(input, first, second, items));
 }
 
 Step prepare_conv_pair(Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,

@@ -58,7 +58,7 @@ Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, cons
 
 /// Whether `first` and then `second` can be one dispatch that is expected to beat two: a depthwise convolution and
 /// a 1x1 one, in either order. The tensor between them is never stored.
-bool conv_pair_fuses(const Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
+bool conv_pair_fuses(const Limits& limits, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
                      int items = 1);
 Step prepare_conv_pair(Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
                        const std::optional<ConvTile>& tile = {}, int items = 1);
