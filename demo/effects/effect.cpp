@@ -86,7 +86,7 @@ Settings with_named_settings(const std::string& name, Settings settings) {
 
 Effect::Effect(const gfx::Graph& graph, const Settings& settings)
     : m_settings(settings), m_model(made(gfx::gpu_picture_model_create(graph, whole_desc(graph, settings)))),
-      m_info(gfx::gpu_picture_model_info(m_model)), m_behind(image_behind(settings)) {
+      m_info(gfx::gpu_picture_model_info(m_model)) {
     const bool parts = settings.background != Background::unchanged;
     const bool is_coarse = m_info.output_size != settings.load.picture_size;
     const bool refine = settings.refine.value_or(parts && is_coarse);
@@ -102,6 +102,7 @@ Effect::Effect(const gfx::Graph& graph, const Settings& settings)
     if (refine) m_refiner = made(gfx::gpu_mask_refiner_create({.steadiness = steadiness}));
     if (!refine && steadiness > 0)
         m_refiner = made(gfx::gpu_mask_refiner_create({.radius = 0, .contrast = 1, .steadiness = steadiness}));
+    m_behind = image_behind(settings); // Last, since a load over many frames starts this again after each pause.
 }
 
 bool Effect::has_alpha() const {

@@ -24,10 +24,11 @@ std::optional<std::string> model_menu(App& app, models::Use use, const std::stri
 }
 
 void draw_load_progress(ModelLoader& loader) {
-    const float done = loader.download_progress();
-    if (loader.phase() == ModelLoader::Phase::compiling) return label("Compiling the model's shaders…", colour::dim);
+    const bool compiling = loader.phase() == ModelLoader::Phase::compiling;
+    const float done = compiling ? loader.compile_progress() : loader.download_progress();
+    const char* doing = compiling ? "Compiling the model…" : done < 0 ? "Reading the model…" : "Downloading the model…";
     const float width = ImGui::GetContentRegionAvail().x - button_width("Cancel") - ImGui::GetStyle().ItemSpacing.x;
-    ImGui::ProgressBar(done < 0 ? 0 : done, {width, 0}, done < 0 ? "Reading the model…" : "Downloading the model…");
+    ImGui::ProgressBar(done < 0 ? 0 : done, {width, 0}, doing);
     ImGui::SameLine();
     if (ImGui::Button("Cancel")) loader.cancel();
 }

@@ -15,7 +15,7 @@ void draw_picture_effect(App& app) {
         if (begin_combo("##view", k_effect_view_names[current], px(88))) {
             for (std::size_t view = 0; view < k_effect_view_names.size(); ++view)
                 if (ImGui::Selectable(k_effect_view_names[view], view == current))
-                    session.set_effect_view(static_cast<EffectView>(view));
+                    effect.set_view(static_cast<EffectView>(view));
             ImGui::EndCombo();
         }
         ImGui::SameLine();

@@ -4,7 +4,6 @@
 
 #include "gfx/onnx/onnx_detector.h"
 
-#include <stdexcept>
 #include <utility>
 
 namespace fn::app {
@@ -26,13 +25,13 @@ void Detector::unload() {
 }
 
 bool Detector::advance() {
-    std::optional<ModelLoader::Loaded> loaded = loader.advance();
+    gfx::GpuDetector detector;
+    std::optional<ModelLoader::Loaded> loaded = loader.advance([&](const ModelLoader::Loaded& read) {
+        gfx::DetectorDesc desc;
+        if (read.name == m_name) desc.min_score = m_info.min_score;
+        detector = checked(gfx::gpu_detector_create(std::get<gfx::Graph>(read.model), desc));
+    });
     if (!loaded) return false;
-
-    gfx::DetectorDesc desc;
-    if (loaded->name == m_name) desc.min_score = m_info.min_score;
-    gfx::GpuDetector detector = gfx::gpu_detector_create(std::get<gfx::Graph>(loaded->model), desc);
-    if (!detector) throw std::runtime_error(loaded->name + ": " + detector.status.message);
     unload();
     m_name = loaded->name;
     m_file = std::move(loaded->file);

@@ -50,13 +50,11 @@ Landmarks::Stages Landmarks::make_stages(const gfx::Graph& graph, PointLayout la
 }
 
 void Landmarks::advance() {
-    const std::optional<ModelLoader::Loaded> loaded = loader.advance();
+    Stages stages;
+    const std::optional<ModelLoader::Loaded> loaded = loader.advance(
+        [&](const ModelLoader::Loaded& read) { stages = make_stages(std::get<gfx::Graph>(read.model), layout); });
     if (!loaded) return;
-    try {
-        m_stages = make_stages(std::get<gfx::Graph>(loaded->model), layout);
-    } catch (const std::runtime_error& error) {
-        throw std::runtime_error(loaded->name + ": " + error.what());
-    }
+    m_stages = std::move(stages);
     m_name = loaded->name;
     request();
 }

@@ -6,9 +6,15 @@
 
 namespace fn::app {
 
+gfx::GpuTracker make_tracker(const TrackingMethod& method) {
+    if (method.prepared && *method.prepared) return std::move(*method.prepared);
+    return checked(gfx::gpu_tracker_create(
+        {.method = method.kind, .max_tracks = k_max_window_tracks, .max_delay = 1, .model = &method.model}));
+}
+
 std::optional<TrackingMethod> MethodChoice::choose(gfx::TrackerMethod kind) {
     loader.cancel();
-    if (kind != gfx::TrackerMethod::siamese || m_model) return TrackingMethod{kind, m_model};
+    if (kind != gfx::TrackerMethod::siamese) return TrackingMethod{kind};
     loader.start(
         model_name, [](const std::string& folder) { return checked(gfx::onnx_load_tracker(folder)); },
         models::model_resolve_folder);
@@ -16,10 +22,12 @@ std::optional<TrackingMethod> MethodChoice::choose(gfx::TrackerMethod kind) {
 }
 
 std::optional<TrackingMethod> MethodChoice::advance() {
-    const std::optional<ModelLoader::Loaded> loaded = loader.advance();
-    if (!loaded) return {};
-    m_model = std::get<gfx::TrackerModel>(loaded->model);
-    return choose(gfx::TrackerMethod::siamese);
+    TrackingMethod method{gfx::TrackerMethod::siamese};
+    const auto prepare = [&](const ModelLoader::Loaded& read) {
+        method.model = std::get<gfx::TrackerModel>(read.model);
+        method.prepared = std::make_shared<gfx::GpuTracker>(make_tracker(method));
+    };
+    return loader.advance(prepare) ? std::optional(method) : std::nullopt;
 }
 
 } // namespace fn::app

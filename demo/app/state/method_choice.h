@@ -1,4 +1,4 @@
-// The tracking method that the user asked for. One that needs a model takes effect once that has been read.
+// The tracking method that the user asked for. One that needs a model takes effect once that has been loaded.
 #pragma once
 
 #include "app/state/model_loader.h"
@@ -9,7 +9,14 @@ namespace fn::app {
 struct TrackingMethod {
     gfx::TrackerMethod kind = gfx::TrackerMethod::dcf;
     gfx::TrackerModel model = {};
+    /// A tracker that was made while the model loaded, until it is taken.
+    std::shared_ptr<gfx::GpuTracker> prepared = {};
 };
+
+inline constexpr int k_max_window_tracks = 128;
+
+/// Takes the prepared one, or makes one.
+gfx::GpuTracker make_tracker(const TrackingMethod& method);
 
 class MethodChoice {
 public:
@@ -20,9 +27,6 @@ public:
     std::optional<TrackingMethod> choose(gfx::TrackerMethod kind);
     /// Throws if the load fails.
     std::optional<TrackingMethod> advance();
-
-private:
-    gfx::TrackerModel m_model;
 };
 
 } // namespace fn::app

@@ -1,12 +1,15 @@
 #include "app/state/model_loader.h"
 
+#include "app/state/gpu.h"
+
+#include <stdexcept>
 #include <utility>
 
 namespace fn::app {
 
 void ModelLoader::start(const std::string& name, const Reader& read, decltype(&models::model_resolve) resolve) {
     m_name = name;
-    m_loaded.reset();
+    cancel();
     m_progress = std::make_shared<std::atomic<float>>(-1);
     m_job.start([name = m_name, read, resolve, progress = m_progress](const std::stop_token& stop) {
         models::ModelFile file = resolve(name, [&](std::int64_t done, std::int64_t total) {
@@ -22,13 +25,30 @@ void ModelLoader::start(const std::string& name, const Reader& read, decltype(&m
 void ModelLoader::cancel() {
     m_job.cancel();
     m_loaded.reset();
+    m_loading = {};
 }
 
-// Compiling holds up the render thread, so it waits for the next call: by then the window has said what is happening.
-std::optional<ModelLoader::Loaded> ModelLoader::advance() {
-    if (m_loaded) return std::exchange(m_loaded, std::nullopt);
-    m_loaded = m_job.take();
-    return {};
+std::optional<ModelLoader::Loaded> ModelLoader::advance(const std::function<void(const Loaded&)>& create) {
+    if (!m_loaded) {
+        if (m_job.running() && !m_loading) m_loading = checked(gfx::gpu_loading_create());
+        m_loaded = m_job.take();
+        return {};
+    }
+    std::string failure;
+    const auto attempt = [&] {
+        try {
+            create(*m_loaded);
+        } catch (const std::runtime_error& error) {
+            failure = error.what();
+        }
+        return gfx::Status{};
+    };
+    const gfx::Status status = gfx::gpu_loading_advance(m_loading, attempt, milliseconds);
+    if (status.code == gfx::StatusCode::not_ready) return {};
+    std::optional<Loaded> loaded = std::exchange(m_loaded, std::nullopt);
+    if (!status) failure = status.message;
+    if (!failure.empty()) throw std::runtime_error(m_name + ": " + failure);
+    return loaded;
 }
 
 ModelLoader::Phase ModelLoader::phase() const {
@@ -36,7 +56,9 @@ ModelLoader::Phase ModelLoader::phase() const {
 }
 
 bool ModelLoader::take_news() {
-    return std::exchange(m_told, phase()) != phase() || (phase() == Phase::loading && download_progress() >= 0);
+    const bool has_moved = std::exchange(m_told_progress, compile_progress()) != compile_progress();
+    return std::exchange(m_told, phase()) != phase() || has_moved ||
+           (phase() == Phase::loading && download_progress() >= 0);
 }
 
 } // namespace fn::app

@@ -2,7 +2,6 @@
 
 #include "app/state/gpu.h"
 
-#include <stdexcept>
 #include <utility>
 
 namespace fn::app {
@@ -10,66 +9,14 @@ namespace {
 
 constexpr std::array<std::uint8_t, 4> k_key_green{0, 177, 64, 255};
 
-} // namespace
-
-void PictureEffect::load(effects::Settings settings, glm::ivec2 size) {
-    settings.load.picture_size = size;
-    m_loading = std::move(settings);
-    loader.start(m_loading.model, [desc = m_loading.load](const std::string& path) {
-        return checked(gfx::onnx_load_picture_model(path, desc));
-    });
-}
-
-void PictureEffect::begin_source(glm::ivec2 size) {
-    m_is_new_source = true;
-    const effects::Settings& latest = loader.busy() ? m_loading : m_settings;
-    if (!latest.model.empty() && latest.load.picture_size != size) load(latest, size);
-}
-
-void PictureEffect::unload() {
-    loader.cancel();
-    m_settings = {};
-    m_graph = {};
-    m_effect.reset();
-    m_result = {};
-}
-
-void PictureEffect::use(const gfx::Graph& graph, const effects::Settings& settings) {
-    try {
-        m_effect = effects::Effect(graph, settings);
-    } catch (const std::runtime_error& error) {
-        throw std::runtime_error(settings.model + ": " + error.what());
-    }
-    m_graph = graph;
-    m_settings = settings;
-}
-
-bool PictureEffect::advance() {
-    const std::optional<ModelLoader::Loaded> loaded = loader.advance();
-    if (!loaded) return false;
-    // The dialog cannot give a listed model's settings, so its file gets them too.
-    use(std::get<gfx::Graph>(loaded->model), effects::with_named_settings(loaded->file.name, m_loading));
-    m_given = m_settings.desc;
-    return true;
-}
-
-EffectView PictureEffect::view() const {
-    using effects::Background;
-    if (m_settings.background != Background::unchanged)
-        return m_settings.background == Background::blurred ? EffectView::blur : EffectView::replaced;
-    if (m_settings.desc.palette != gfx::Palette::grey)
-        return m_settings.desc.palette == gfx::Palette::heat ? EffectView::depth : EffectView::classes;
-    return m_settings.refine.value_or(false) ? EffectView::mask : EffectView::output;
-}
-
-void PictureEffect::set_view(EffectView view) {
-    if (!ready()) return;
-    effects::Settings settings = m_settings;
+effects::Settings with_view(effects::Settings settings, EffectView view) {
     gfx::PictureModelDesc& desc = settings.desc;
     settings.background = effects::Background::unchanged;
-    settings.refine.reset();
-    desc = m_given;
     desc.palette = gfx::Palette::grey;
+    if (view < EffectView::mask) {
+        settings.refine.reset();
+        settings.steadiness.reset();
+    }
     switch (view) {
     case EffectView::output: break;
     case EffectView::depth:
@@ -77,12 +24,10 @@ void PictureEffect::set_view(EffectView view) {
         desc.own_range = !desc.range;
         break;
     case EffectView::classes:
-        desc = {.input = desc.input,
-                .output = desc.output,
-                .values = gfx::PictureValues::argmax,
-                .palette = gfx::Palette::classes,
-                .input_layout = desc.input_layout,
-                .output_layout = desc.output_layout};
+        desc.values = gfx::PictureValues::argmax;
+        desc.palette = gfx::Palette::classes;
+        desc.channel.reset();
+        desc.own_range = false;
         break;
     case EffectView::mask: settings.refine = true; break;
     case EffectView::blur: settings.background = effects::Background::blurred; break;
@@ -91,7 +36,62 @@ void PictureEffect::set_view(EffectView view) {
         if (settings.colour[3] == 0) settings.colour = k_key_green;
         break;
     }
-    use(m_graph, settings);
+    return settings;
+}
+
+} // namespace
+
+void PictureEffect::start(Choice choice) {
+    m_loading = std::move(choice);
+    loader.start(m_loading.settings.model, [desc = m_loading.settings.load](const std::string& path) {
+        return checked(gfx::onnx_load_picture_model(path, desc));
+    });
+}
+
+void PictureEffect::load(effects::Settings settings, glm::ivec2 size) {
+    settings.load.picture_size = size;
+    start({std::move(settings)});
+}
+
+void PictureEffect::begin_source(glm::ivec2 size) {
+    m_is_new_source = true;
+    Choice latest = loader.busy() ? m_loading : m_used;
+    if (!latest.settings.model.empty() && std::exchange(latest.settings.load.picture_size, size) != size) start(latest);
+}
+
+void PictureEffect::unload() {
+    m_used = {};
+    m_effect.reset();
+    m_result = {};
+}
+
+bool PictureEffect::advance() {
+    std::optional<effects::Effect> effect;
+    const auto create = [&](const ModelLoader::Loaded& read) {
+        // The dialog cannot give a listed model's settings, so its file gets them too.
+        const effects::Settings settings = effects::with_named_settings(read.file.name, m_loading.settings);
+        effect.emplace(std::get<gfx::Graph>(read.model),
+                       m_loading.view ? with_view(settings, *m_loading.view) : settings);
+    };
+    if (!loader.advance(create)) return false;
+    m_effect = std::move(effect);
+    m_used = m_loading;
+    return true;
+}
+
+EffectView PictureEffect::view() const {
+    using effects::Background;
+    if (m_used.view) return *m_used.view;
+    const effects::Settings& settings = m_used.settings;
+    if (settings.background != Background::unchanged)
+        return settings.background == Background::blurred ? EffectView::blur : EffectView::replaced;
+    if (settings.desc.palette != gfx::Palette::grey)
+        return settings.desc.palette == gfx::Palette::heat ? EffectView::depth : EffectView::classes;
+    return settings.refine.value_or(false) ? EffectView::mask : EffectView::output;
+}
+
+void PictureEffect::set_view(EffectView view) {
+    if (ready()) start({m_used.settings, view});
 }
 
 void PictureEffect::run(const gfx::GpuImage& frame, bool jump) {

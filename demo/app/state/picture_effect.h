@@ -19,15 +19,16 @@ public:
     void load(effects::Settings settings, glm::ivec2 size);
     /// For a new source. Some models take their size from its frames.
     void begin_source(glm::ivec2 size);
+    /// Drops the model in use. One that is on its way goes on.
     void unload();
     /// Takes the load one step further, and says whether it has ended. Throws if it fails.
     bool advance();
 
     bool ready() const { return m_effect.has_value(); }
     /// As given to load(): the model that is on its way, or else the one in use.
-    const std::string& model() const { return loader.busy() ? loader.name() : m_settings.model; }
+    const std::string& model() const { return loader.busy() ? loader.name() : m_used.settings.model; }
     EffectView view() const;
-    /// Throws, and changes nothing, if the model's output does not allow it.
+    /// Starts a load, which fails and changes nothing if the model's output does not allow the view.
     void set_view(EffectView view);
 
     /// Queues the next frame, which after a `jump` does not follow from the last.
@@ -35,11 +36,14 @@ public:
     const gfx::GpuImage& result() const { return m_result; }
 
 private:
-    void use(const gfx::Graph& graph, const effects::Settings& settings);
+    struct Choice {
+        effects::Settings settings;
+        std::optional<EffectView> view = {}; ///< Laid over the settings.
+    };
 
-    effects::Settings m_settings, m_loading;
-    gfx::PictureModelDesc m_given; ///< Before any view changed it.
-    gfx::Graph m_graph;
+    void start(Choice choice);
+
+    Choice m_used, m_loading;
     std::optional<effects::Effect> m_effect;
     gfx::GpuImage m_result;
     bool m_is_new_source = false;

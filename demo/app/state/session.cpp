@@ -13,6 +13,9 @@ namespace {
 constexpr double k_gpu_poll_seconds = 0.001;
 constexpr double k_job_poll_seconds = 0.02;
 
+// The time that a model's compiling may take between two frames. With no picture moving, only the controls wait.
+constexpr float k_compile_milliseconds = 4, k_still_compile_milliseconds = 30;
+
 // On a software renderer, the frames from one refresh of a panel to the next.
 constexpr int k_software_levels_interval = 4;
 constexpr int k_software_bank_interval = 5;
@@ -96,6 +99,10 @@ bool Session::advance() {
 }
 
 bool Session::collect_jobs() {
+    const std::array loaders{&detector.loader, &landmarks.loader, &effect.loader, &methods.loader};
+    for (ModelLoader* loader : loaders)
+        loader->milliseconds =
+            player.playing() && !m_awaits_model ? k_compile_milliseconds : k_still_compile_milliseconds;
     messages.attempt([&] {
         if (auto source = m_opening.take()) begin(std::move(*source));
     });
@@ -117,8 +124,7 @@ bool Session::collect_jobs() {
     });
     if (const std::string damage = player.take_damage(); !damage.empty()) messages.post(Severity::warning, damage);
     bool news = false;
-    for (ModelLoader* loader : {&detector.loader, &landmarks.loader, &effect.loader, &methods.loader})
-        news |= loader->take_news();
+    for (ModelLoader* loader : loaders) news |= loader->take_news();
     return news;
 }
 
@@ -228,6 +234,8 @@ void Session::submit(const Picture& picture, Pass pass) {
 }
 
 double Session::seconds_to_next() const {
+    for (const ModelLoader* loader : {&detector.loader, &landmarks.loader, &effect.loader, &methods.loader})
+        if (loader->phase() == ModelLoader::Phase::compiling) return k_gpu_poll_seconds;
     if (m_awaits_model) return k_job_poll_seconds;
     const bool views_stale = m_has_picture && (m_picture_changed || features.choice_changed() ||
                                                (!player.playing() && (m_levels_stale || m_features_stale)));
@@ -306,18 +314,12 @@ glm::ivec2 Session::source_size() const {
 
 void Session::load_effect(const std::string& model) {
     if (!model.empty()) return effect.load({.model = model}, source_size());
+    effect.loader.cancel();
     // Not at once, as the window may be about to draw its result.
     m_edits.emplace_back([this] {
         effect.unload();
         m_texture = gfx::gpu_image_texture(m_shown.image);
         m_picture_changed = true;
-    });
-}
-
-void Session::set_effect_view(EffectView view) {
-    m_edits.emplace_back([this, view] {
-        effect.set_view(view);
-        m_effect_stale = m_picture_changed = true;
     });
 }
 

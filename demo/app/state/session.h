@@ -87,7 +87,6 @@ public:
 
     /// A picture-to-picture model with its usual settings; none if `model` is empty.
     void load_effect(const std::string& model);
-    void set_effect_view(EffectView view);
 
     void save_tracks(const std::string& path);
     /// The video begins with the picture on show, or with the first if that is the last. It ends with the source.

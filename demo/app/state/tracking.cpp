@@ -5,14 +5,6 @@
 #include <algorithm>
 
 namespace fn::app {
-namespace {
-
-gfx::GpuTracker make_tracker(const TrackingMethod& method) {
-    return checked(gfx::gpu_tracker_create(
-        {.method = method.kind, .max_tracks = Tracking::k_max_tracks, .max_delay = 1, .model = &method.model}));
-}
-
-} // namespace
 
 Tracking::Tracking(const TrackingMethod& method) : m_method(method), m_tracker(make_tracker(method)) {}
 

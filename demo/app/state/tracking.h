@@ -19,7 +19,7 @@ struct Picture {
 /// The calls that take the `shown` picture need the tracker to be at that picture, with no update in flight.
 class Tracking {
 public:
-    static constexpr int k_max_tracks = 128;
+    static constexpr int k_max_tracks = k_max_window_tracks;
 
     explicit Tracking(const TrackingMethod& method);
 

@@ -8,6 +8,7 @@
 #include "media/writer.h"
 #include "onnx/toy_pictures.h"
 #include "onnx/toy_tracker.h"
+#include "support/test_gpu.h"
 
 #include <glad/gl.h>
 
@@ -329,11 +330,12 @@ TEST_CASE("session: a picture model's mask and its blur are shown, until it is u
     };
     session.open_file(folder / "a.png", {.effect = fn::effects::Settings{.model = write_toy_portrait(folder.path)}});
     CHECK(person_and_ground() == std::array{255, 0});
-    session.set_effect_view(EffectView::blur);
+    session.effect.set_view(EffectView::blur);
     CHECK(person_and_ground() == std::array{250, 120});
     CHECK(all_messages(session).empty());
 
-    session.set_effect_view(EffectView::classes);
+    session.effect.set_view(EffectView::classes);
+    settle(session);
     session.load_effect(write_toy_detector(folder.path, "YOLOX"));
     CHECK(person_and_ground() == std::array{250, 120});
     CHECK_CONTAINS(all_messages(session), "an argmax needs more");
@@ -341,6 +343,29 @@ TEST_CASE("session: a picture model's mask and its blur are shown, until it is u
     session.load_effect("");
     CHECK(person_and_ground() == std::array{250, 80});
     CHECK(stats().waits == waits);
+}
+
+TEST_CASE("session: a video plays on while a model is compiled, and that can be cancelled") {
+    const OwnContext own(gfx::ContextDesc{});
+    const TempDir folder;
+    Session session(gfx::TrackerMethod::ncc, false);
+    session.open_file(write_clip(folder / "clip.mp4", {.frames = 12}), {.paused = true});
+    settle(session);
+    {
+        const StalledCompiler stalled(own.headless.context);
+        session.load_model(write_toy_detector(folder.path, "YOLOX"));
+        run_until(session, [] { return StalledCompiler::questions() > 0; });
+        session.player.set_playing(true);
+        run_until(session, [&] { return session.frame().index == 11; });
+        CHECK(session.detector.loader.phase() == ModelLoader::Phase::compiling);
+        session.detector.loader.cancel();
+        settle(session);
+        CHECK_FALSE(session.detector.ready());
+    }
+    session.load_model(write_toy_detector(folder.path, "YOLOX"));
+    settle(session);
+    CHECK(session.detector.ready());
+    CHECK(all_messages(session).empty());
 }
 
 TEST_CASE("session: a change to siamese waits for its model and keeps the ids, and a missing model changes nothing") {
