@@ -15,10 +15,13 @@
 #include "gfx/vision/gpu_mask_refiner.h"
 #include "gfx/vision/gpu_matcher.h"
 #include "gfx/vision/gpu_tracker.h"
+#include "onnx/model_text.h"
 #include "onnx/toy_detectors.h"
 #include "onnx/toy_pictures.h"
 #include "onnx/toy_tracker.h"
 #include "reference/layer_cases.h"
+
+#include <glm/vec3.hpp>
 
 #include <stdexcept>
 
@@ -166,6 +169,21 @@ void masks(const std::string& folder) {
     made(gpu_background_create());
 }
 
+void gates(const std::string& /*folder*/) {
+    const auto weights = [](const char* name, std::int64_t outputs, std::int64_t inputs) {
+        return OnnxTensor{.name = name, .shape = {outputs, inputs, 1, 1}, .values = std::vector(outputs * inputs, 0.5)};
+    };
+    for (const glm::ivec3 sizes : {glm::ivec3(16, 64, 8), {240, 14, 64}, {1024, 8, 16}}) {
+        const test::ModelText block{.inputs = {{"x", {1, sizes.x, sizes.y, sizes.y}}},
+                                    .weights = {weights("u", sizes.z, sizes.x), weights("v", sizes.x, sizes.z)},
+                                    .nodes = {{"GlobalAveragePool", {"x"}, "means"},
+                                              {"Conv", {"means", "u"}, "hidden"},
+                                              {"Conv", {"hidden", "v"}, "logits"},
+                                              {"Sigmoid", {"logits"}, "y"}}};
+        made(network_create(block.load()));
+    }
+}
+
 void layers(const std::string& /*folder*/) {
     using reference::square_conv;
     const std::pair<TensorShape, ConvDesc> convolutions[] = {
@@ -210,6 +228,7 @@ const std::map<std::string, void (*)(const std::string&)>& jobs() {
         {"crops", crops_and_points},
         {"detectors", detectors},
         {"masks", masks},
+        {"gates", gates},
         {"layers", layers},
     };
     return all;

@@ -94,6 +94,33 @@ TEST_CASE("convolutions of one input are one dispatch, and a concatenation and a
     CHECK(levels_of(check_graph(model.load())) == std::vector{0, 1, 2});
 }
 
+TEST_CASE("the gate of a squeeze-and-excite block is one dispatch, as far as it is small") {
+    const auto block = [](const Shape& shape, std::int64_t hidden, bool two_layers) {
+        const std::int64_t channels = shape[1];
+        ModelText model{.inputs = {{"x", shape}},
+                        .weights = {random_weights("u", {hidden, channels, 1, 1}), random_weights("ub", {hidden}),
+                                    random_weights("vw", {channels, two_layers ? hidden : channels, 1, 1}),
+                                    random_weights("vb", {channels})},
+                        .nodes = {{"Exp", {"x"}, "e"}, {"GlobalAveragePool", {"e"}, "means"}}};
+        if (two_layers)
+            model.nodes.insert(model.nodes.end(), {{"Conv", {"means", "u", "ub"}, "c"}, {"Sigmoid", {"c"}, "hidden"}});
+        model.nodes.insert(model.nodes.end(), {{"Conv", {two_layers ? "hidden" : "means", "vw", "vb"}, "logits"},
+                                               {"Softsign", {"logits"}, "gate"},
+                                               {"Mul", {"x", "gate"}, "y"}});
+        return model.load();
+    };
+    for (int seed = 0; seed < 6 * test::scale(); ++seed) {
+        CAPTURE(seed);
+        Random random(seed);
+        const Shape shape{random.integer(1, 3), random.integer(1, 130), random.integer(3, 23), random.integer(2, 19)};
+        CHECK(check_graph(block(shape, random.integer(1, 70), seed % 3 != 0)).size() == 2);
+    }
+    CHECK(check_graph(block({1, 1024, 8, 8}, 3, true)).size() == 2);
+    CHECK(check_graph(block({1, 1, 64, 63}, 1, true)).size() == 2);
+    CHECK(check_graph(block({1, 21, 60, 60}, 5, true)).size() == 3); // The pool is apart.
+    CHECK(check_graph(block({1, 300, 3, 3}, 120, true)).size() == 4);
+}
+
 TEST_CASE("no barrier lies between independent steps") {
     const ModelText model{
         .inputs = {{"x", {1, 4, 8, 8}}},

@@ -1,5 +1,6 @@
 #include "gfx/nn/detail/plan/compiled_step.h"
 
+#include "gfx/nn/detail/kernels/gate_step.h"
 #include "gfx/nn/detail/plan/grouping.h"
 
 #include <algorithm>
@@ -45,6 +46,13 @@ std::string for_each_part(const PlanStep& step, ExpressionWriter& writer, const 
         code += text("if (s < ", count, ") { ", shift, write(part.job), " } s -= ", count, "; ");
     }
     return code;
+}
+
+std::vector<ConvDesc> gate_layers(const Plan& plan, const Job& job) {
+    std::vector<ConvDesc> layers;
+    for (const Stage& stage : job.stages)
+        if (const auto* conv = plan.nodes[stage.kernel].as<ConvOp>()) layers.push_back(conv->layer());
+    return layers;
 }
 
 /// The body of `output_place` in nn/map.comp.
@@ -172,7 +180,9 @@ void CompiledStep::prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& ste
     const Node& first = plan.nodes[step.job().stages[0].kernel];
     const Shape& shape = plan.nodes[first.operands[0]].shape;
     const TensorShape input = as_tensor_shape(shape);
-    if (const auto* pool = first.as<PoolOp>())
+    if (step.job().is_gate)
+        m_step = prepare_gate(gpu, input, gate_layers(plan, step.job()));
+    else if (const auto* pool = first.as<PoolOp>())
         m_step = prepare_pool(gpu, input, pool->desc);
     else if (last == 0)
         m_step = prepare_conv(gpu, input, step_convolution(plan, step, 0).layer(), {}, plan.items());
@@ -189,9 +199,10 @@ void CompiledStep::prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& ste
             return writer.slice(stage.result, frame_of(plan.nodes[stage.kernel].shape), stage.result, stage.kernel);
         });
     };
+    const bool has_between = last > 0 && plan.nodes[step.job().stages[last - 1].kernel].as<ConvOp>();
     m_defines = {{"GENERATED_IO", true},
                  {"INPUT_BODY", writer.slice(first.operands[0], frame_of(shape))},
-                 {"BETWEEN_BODY", last > 0 ? epilogue(0) : "return v;"},
+                 {"BETWEEN_BODY", has_between ? epilogue(last - 1) : "return v;"},
                  {"OUTPUT_BODY", epilogue(last)},
                  {"PLACE_BODY", for_each_part(step, writer, [&](const Job& job) { return writer.place(job.value); })}};
 }

@@ -23,7 +23,7 @@ ValueId input_of(const Plan& plan, const Job& job) {
 bool has_independent_channels(const Plan& plan, const Job& job) {
     const ConvOp* first = convolution(plan, job, 0);
     const ConvOp* second = convolution(plan, job, 1);
-    if (!first || first->desc.groups != 1 || first->desc.transposed) return false;
+    if (job.is_gate || !first || first->desc.groups != 1 || first->desc.transposed) return false;
     const int channels = first->desc.out_channels;
     return !second || (second->desc.groups == channels && second->desc.out_channels == channels);
 }

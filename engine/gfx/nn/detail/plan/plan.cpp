@@ -1,6 +1,7 @@
 #include "gfx/nn/detail/plan/plan.h"
 
 #include "gfx/detail/gpu.h"
+#include "gfx/nn/detail/kernels/gate_step.h"
 #include "gfx/nn/detail/plan/arena.h"
 #include "gfx/nn/detail/plan/grouping.h"
 #include "gfx/nn/detail/plan/rewrite.h"
@@ -74,6 +75,7 @@ public:
         for (ValueId id = 0; id <= last; ++id)
             if (id == last || !m_readers[id].empty()) visit(id);
         m_plan.placements[last] = Placement{.sliced = {}, .page = m_plan.output_page};
+        if (m_desc.fuse) join_gates();
         if (m_desc.fuse) pair_convolutions();
         const std::vector<Job> jobs = schedule();
         m_plan.steps = group_jobs(m_plan, jobs, m_desc);
@@ -210,21 +212,62 @@ private:
         return members[closed - 1];
     }
 
+    /// The job of one stage that stores the input of `job`'s first kernel as it computed it, and for no other reader.
+    Job* sole_source(const Job& job) {
+        const ValueId middle = m_nodes[job.stages[0].kernel].operands[0];
+        const auto before = m_jobs.find(middle);
+        if (before == m_jobs.end() || before->second.stages.size() != 1 || m_readers[middle].size() != 1)
+            return nullptr;
+        return m_nodes[before->second.stages[0].kernel].shape == m_nodes[middle].shape ? &before->second : nullptr;
+    }
+
+    void absorb(Job& job, const Job& source) {
+        const ValueId middle = source.value;
+        job.stages.insert(job.stages.begin(), source.stages[0]);
+        m_plan.placements[middle].reset();
+        m_jobs.erase(middle);
+    }
+
+    /// From the last backwards, so that a gate grows from its last layer.
+    void join_gates() {
+        for (auto id = static_cast<ValueId>(m_nodes.size()); id-- > 0;) {
+            const auto found = m_jobs.find(id);
+            if (found == m_jobs.end() || found->second.stages.empty()) continue;
+            Job& job = found->second;
+            const auto* last = m_nodes[job.stages[0].kernel].as<ConvOp>();
+            if (!last) continue;
+            std::vector<ConvDesc> layers{last->layer()};
+            while (const Job* source = m_nodes[job.stages[0].kernel].as<ConvOp>() ? sole_source(job) : nullptr) {
+                if (!extends_gate(source->stages[0], layers)) break;
+                absorb(job, *source);
+                job.is_gate = true;
+            }
+        }
+    }
+
+    /// Whether a stage can go before a gate's `layers`. If it is a convolution, it joins them.
+    bool extends_gate(const Stage& stage, std::vector<ConvDesc>& layers) const {
+        const Node& kernel = m_nodes[stage.kernel];
+        if (!kernel.is_layer()) return false;
+        const TensorShape input = as_tensor_shape(m_nodes[kernel.operands[0]].shape);
+        if (const auto* pool = kernel.as<PoolOp>()) {
+            if (stage.result != stage.kernel || !is_plane_mean(input, pool->desc)) return false;
+        } else {
+            if (layers.size() == 2 || input.h * input.w != 1) return false;
+            layers.insert(layers.begin(), kernel.as<ConvOp>()->layer());
+        }
+        return gate_fuses(input, layers, m_plan.items());
+    }
+
     void pair_convolutions() {
         for (auto& [value, job] : m_jobs) {
-            const auto* second = job.stages.empty() ? nullptr : m_nodes[job.stages[0].kernel].as<ConvOp>();
-            if (!second) continue;
-            const ValueId middle = m_nodes[job.stages[0].kernel].operands[0];
-            const auto before = m_jobs.find(middle);
-            if (before == m_jobs.end() || before->second.stages.size() != 1 || m_readers[middle].size() != 1) continue;
-            const Node& first = m_nodes[before->second.stages[0].kernel];
-            if (!first.as<ConvOp>() || first.shape != m_nodes[middle].shape ||
-                !m_desc.pairs(as_tensor_shape(m_nodes[first.operands[0]].shape), first.as<ConvOp>()->layer(),
-                              second->layer()))
-                continue;
-            job.stages.insert(job.stages.begin(), before->second.stages[0]);
-            m_plan.placements[middle].reset();
-            m_jobs.erase(before);
+            const auto* second = job.stages.size() != 1 ? nullptr : m_nodes[job.stages[0].kernel].as<ConvOp>();
+            const Job* before = second ? sole_source(job) : nullptr;
+            if (!before) continue;
+            const Node& first = m_nodes[before->stages[0].kernel];
+            if (first.as<ConvOp>() && m_desc.pairs(as_tensor_shape(m_nodes[first.operands[0]].shape),
+                                                   first.as<ConvOp>()->layer(), second->layer()))
+                absorb(job, *before);
         }
     }
 

@@ -29,6 +29,7 @@ struct Job {
     ValueId value;
     std::vector<Stage> stages; ///< None for views and element-wise work alone; two for a pair of convolutions.
     int level = 0;             ///< It reads only what jobs of lower levels store.
+    bool is_gate = false;      ///< Its two or three stages are those of kernels/gate_step.h.
 };
 
 /// The share of a job that one dispatch does. The channels are set only where grouping.h may join or split jobs.
