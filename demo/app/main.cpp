@@ -28,6 +28,7 @@ volatile std::sig_atomic_t g_stop_signal = 0;
 void open_first_source(App& app, const Options& options) {
     Start start{
         .boxes = options.boxes, .model = options.model, .paused = options.paused, .points_model = options.points_model};
+    start.model_options = options.model_options;
     app.session.landmarks.layout = options.point_layout;
     if (!options.effect.model.empty()) start.effect = options.effect;
     if (options.frames) start.frame_limit = *options.frames;
@@ -73,7 +74,8 @@ void keep_freed_memory() {
 
 int run_window(const Options& options) {
     if (!options.screenshot.empty()) {
-        for (const std::string& input : {options.video, options.model, options.effect.model, options.effect.picture})
+        for (const std::string& input :
+             {options.video, options.model, options.model_options.labels, options.effect.model, options.effect.picture})
             media::refuse_overwrite(options.screenshot, input);
         media::require_writable(options.screenshot);
     }

@@ -46,8 +46,12 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
         ->type_name("");
     app.add_option("--tracker-model", options.tracker_model, "For siamese: a folder, or a name (default: nanotrack-v3)")
         ->type_name("DIR");
-    app.add_option("--model", options.model, "A detector: an ONNX file, or a name that 'fngfx models' lists")
-        ->type_name("FILE");
+    auto* model =
+        app.add_option("--model", options.model, "A detector: an ONNX file, or a name that 'fngfx models' lists")
+            ->type_name("FILE");
+    ModelOptions& of_model = options.model_options;
+    cli::add_class_options(app, of_model.family, of_model.labels, of_model.classes);
+    for (const char* name : {"--family", "--labels", "--classes"}) app.get_option(name)->needs(model);
     cli::add_number(app, "--every", options.every, 1, INT_MAX, "Run the detector on every Nth frame (default: 5)");
     app.add_option("--points", options.points_model, "A network that finds points on each track: a file, or face-mesh")
         ->type_name("FILE");

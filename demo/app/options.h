@@ -1,6 +1,7 @@
 // The command line of fngfx-demo.
 #pragma once
 
+#include "app/state/detector.h"
 #include "app/state/landmarks.h"
 #include "effects/effect.h"
 #include "gfx/vision/gpu_tracker.h"
@@ -17,6 +18,7 @@ struct Options {
     gfx::TrackerMethod method = gfx::TrackerMethod::dcf;
     std::string tracker_model = models::k_default_tracker_model;
     std::string model;
+    ModelOptions model_options;
     std::optional<int> every;
     std::string points_model;
     PointLayout point_layout = PointLayout::xyz;

@@ -52,12 +52,19 @@ struct DetectorArgs {
     std::string model; ///< A path or a name.
     std::optional<float> threshold;
     glm::ivec2 size{0}; ///< Of the network's input; zero for the model's usual one.
+    std::string family; ///< Empty to have it recognised.
+    std::string labels; ///< A file.
+    std::optional<std::string> classes;
+    std::optional<float> iou;
+    bool across_classes = false;
 };
 
 struct DetectArgs {
     std::string file;
     std::int64_t frame = 0;
     DetectorArgs detector;
+    bool names = false, points = false;
+    std::string masks; ///< A folder.
 };
 void run_detect(const CommonArgs& common, const DetectArgs& args);
 

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/gpu.h"
 #include "cli/models.h"
+#include "tables/labels.h"
 
 #include "gfx/onnx/onnx_detector.h"
 
@@ -11,19 +12,34 @@ namespace fn::cli {
 Detector::Detector(const DetectorArgs& args, glm::ivec2 picture_size) : m_model(resolve_model(args.model)) {
     const gfx::Graph graph =
         created(gfx::onnx_load_detector(m_model.path, {.picture_size = picture_size, .input_size = args.size}));
-    m_detector =
-        gfx::gpu_detector_create(graph, {.min_score = args.threshold, .max_detections = gfx::k_max_detections});
+    const auto head = gfx::detector_head_for(graph, args.family);
+    require(head.status, m_model.path);
+    if (!head->labels.empty()) m_model.labels = head->labels;
+    if (!args.labels.empty()) m_model.labels = tables::labels_read(args.labels, head->classes);
+    const auto classes =
+        args.classes ? tables::classes_parse(*args.classes, m_model.labels, head->classes) : std::vector<int>();
+
+    gfx::DetectorDesc desc{.min_score = args.threshold,
+                           .nms_iou = args.iou,
+                           .max_detections = gfx::k_max_detections,
+                           .head = &head.value,
+                           .across_classes = args.across_classes};
+    m_detector = gfx::gpu_detector_create(graph, desc);
     // At a very large --size the library keeps fewer boxes than that.
-    if (m_detector.status.code == gfx::StatusCode::limit_exceeded)
-        m_detector = gfx::gpu_detector_create(graph, {.min_score = args.threshold});
+    if (m_detector.status.code == gfx::StatusCode::limit_exceeded) {
+        desc.max_detections = gfx::DetectorDesc().max_detections;
+        m_detector = gfx::gpu_detector_create(graph, desc);
+    }
     require(m_detector.status, m_model.path);
+    require(gfx::gpu_detector_set_classes(m_detector, classes), "--classes");
+    note(args.model + " is read as " + head->family + (args.family.empty() ? "; --family overrides that" : ""));
 }
 
-std::vector<gfx::Detection> Detector::detect(const gfx::ImageView& image) {
+gfx::DetectorResult Detector::detect(const gfx::ImageView& image) {
     require(gfx::gpu_detector_run(m_detector, image));
     gfx::DetectorResult result = require(gfx::gpu_detector_read(m_detector));
     warn_if_truncated(result);
-    return std::move(result.detections);
+    return result;
 }
 
 gfx::BoxBuffer Detector::run(const gfx::ImageView& image) {

@@ -14,14 +14,16 @@ public:
     Detector(const DetectorArgs& args, glm::ivec2 picture_size);
 
     /// Waits for the boxes, best first. Warns, once, if there are more than it can give.
-    std::vector<gfx::Detection> detect(const gfx::ImageView& image);
+    gfx::DetectorResult detect(const gfx::ImageView& image);
 
     /// Queues a run, and gives its boxes as they will be on the GPU.
     gfx::BoxBuffer run(const gfx::ImageView& image);
     /// Warns in the same way of the runs that have finished.
     void check_runs();
 
+    /// Its labels are those of --labels, or else the model's own.
     const models::ModelFile& model() const { return m_model; }
+    const gfx::GpuDetector& object() const { return m_detector; }
 
 private:
     void warn_if_truncated(const gfx::DetectorResult& result);

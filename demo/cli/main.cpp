@@ -52,7 +52,13 @@ CLI::Option* add_model(CLI::App& command, DetectorArgs& args) {
     auto* model = add_file(command, "--model", args.model, "A detector: an .onnx file, or a name that 'models' lists");
     const auto store_score = [&args](const std::string& text) { args.threshold = parse_score("--threshold", text); };
     command.add_option_function<std::string>("--threshold", store_score, "The least score (default: the model's own)")
+        ->type_name("0..1");
+    add_class_options(command, args.family, args.labels, args.classes)->needs(model);
+    const auto store_iou = [&args](const std::string& text) { args.iou = parse_score("--iou", text); };
+    command.add_option_function<std::string>("--iou", store_iou, "Drop a box that overlaps a better one by more")
         ->type_name("0..1")
+        ->needs(model);
+    command.add_flag("--across-classes", args.across_classes, "Drop it even if the better one is of another class")
         ->needs(model);
     const auto store_size = [&args](const std::string& text) { args.size = parse_size("--size", text); };
     command.add_option_function<std::string>("--size", store_size, "The network's input, in multiples of 32")
@@ -109,10 +115,12 @@ void add_track(CLI::App& app, CommonArgs& common) {
         })
         ->type_name("FILE.png");
 
-    command.callback([=, &common] {
+    command.callback([=, &common, &command] {
         if (args->video.empty() && !*scene) throw CLI::RequiredError("VIDEO");
         for (const CLI::Option* option : keyframe_options)
             if (*option && !*file && !*model) throw CLI::RequiresError(option->get_name(), "--model or --detections");
+        for (const char* name : {"--threshold", "--labels", "--classes"})
+            if (command.count(name) > 0 && !*file && !*model) throw CLI::RequiresError(name, "--model or --detections");
         if (*tracker_model && args->method != gfx::TrackerMethod::siamese)
             throw CLI::RequiresError("--tracker-model", "--method siamese");
         run_track(common, *args);
@@ -169,6 +177,10 @@ void add_detect(CLI::App& app, CommonArgs& common) {
     command.add_option("IMAGE", args->file, "A picture or a video")->required()->type_name("");
     add_model(command, args->detector)->required();
     add_number(command, "--frame", args->frame, 0, INT_MAX, "Which frame of a video, from 0");
+    command.add_flag("--names", args->names, "Add the column 'name', for the class");
+    command.add_flag("--points", args->points, "Add x0,y0,score0 and so on: a face's landmarks, or a pose");
+    add_file(command, "--masks", args->masks, "Write each mask as DIR/mask_N.png, and add the column 'mask'")
+        ->type_name("DIR");
     command.callback([args, &common] { run_detect(common, *args); });
 }
 

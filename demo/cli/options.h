@@ -1,12 +1,15 @@
 // Kinds of option that the command and the window share.
 #pragma once
 
+#include "gfx/nn/detector_head.h"
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <glm/vec2.hpp>
 
 #include <array>
+#include <optional>
 #include <sstream>
 
 namespace fn::cli {
@@ -56,6 +59,24 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Target& targ
         target = value;
     };
     return command.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+/// --family, which it gives back, --labels and --classes.
+inline CLI::Option* add_class_options(CLI::App& command, std::string& family, std::string& labels,
+                                      std::optional<std::string>& classes) {
+    const auto filled = [](const std::string& text) { return std::string(text.empty() ? "it is empty" : ""); };
+    command.add_option("--labels", labels, "The classes' names, one a line (default: the model's own)")
+        ->check(filled)
+        ->type_name("FILE");
+    command
+        .add_option_function<std::string>(
+            "--classes", [&classes](const std::string& text) { classes = text; },
+            "Keep only these classes, by name or number")
+        ->check(filled)
+        ->type_name("A,B");
+    return command.add_option("--family", family, "The model's family, such as yolov5 or yolov8 (default: recognised)")
+        ->check(CLI::IsMember(gfx::detector_families(), CLI::ignore_case).description(""))
+        ->type_name("NAME");
 }
 
 } // namespace fn::cli

@@ -64,7 +64,7 @@ void Pipeline::find_keyframe(std::uint64_t update) {
     else if (m_detector && its_turn && m_delay == 0)
         require(gfx::gpu_tracker_associate_boxes(m_tracker, update, m_detector->run(m_picture)));
     else if (m_detector && its_turn) // later runs will overwrite its boxes before they are due
-        m_waiting.push_back({m_frame, update, m_detector->detect(m_picture)});
+        m_waiting.push_back({m_frame, update, m_detector->detect(m_picture).detections});
 }
 
 gfx::TrackerResult Pipeline::finish() {

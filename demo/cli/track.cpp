@@ -9,6 +9,7 @@
 #include "media/recording.h"
 #include "media/scene.h"
 #include "media/writer.h"
+#include "tables/labels.h"
 #include "tables/rows.h"
 
 #include <algorithm>
@@ -20,17 +21,34 @@ void check_outputs(const TrackArgs& args) {
     if (!args.out.empty()) media::require_video_name(args.out);
     for (const std::string& output : {args.out, args.screenshot}) {
         if (output.empty()) continue;
-        for (const std::string& input : {args.video, args.detections, args.detector.model})
+        for (const std::string& input : {args.video, args.detections, args.detector.model, args.detector.labels})
             media::refuse_overwrite(output, input);
         media::require_writable(output);
     }
 }
 
+/// The rows of --detections that pass --threshold and --classes. A frame that loses all its rows stays a keyframe.
+tables::DetectionTable read_detections(const TrackArgs& args, const std::vector<std::string>& labels) {
+    const DetectorArgs& wanted = args.detector;
+    const auto classes = wanted.classes ? tables::classes_parse(*wanted.classes, labels, 0) : std::vector<int>();
+    tables::DetectionTable table = tables::detections_read(args.detections, args.detections_format);
+    std::size_t dropped = 0, kept = 0;
+    for (auto& [frame, detections] : table) {
+        dropped += std::erase_if(detections, [&](const gfx::Detection& row) {
+            return (wanted.threshold && row.score < *wanted.threshold) ||
+                   (wanted.classes && std::ranges::count(classes, row.class_id) == 0);
+        });
+        kept += detections.size();
+    }
+    if (dropped > 0 && kept == 0) warn(args.detections + ": no row passes --threshold and --classes");
+    return table;
+}
+
 /// All that a run gives: rows, a video, a picture and warnings of damage.
 class TrackOutputs {
 public:
-    TrackOutputs(const TrackArgs& args, const media::SourceInfo& source, const Detector* detector)
-        : m_args(args), m_detector(detector) {
+    TrackOutputs(const TrackArgs& args, const media::SourceInfo& source, const models::ModelFile& names)
+        : m_args(args), m_names(names) {
         if (!args.out.empty()) m_recording.emplace(args.out, source);
         print(tables::track_header(args.format));
     }
@@ -57,12 +75,13 @@ public:
 
 private:
     std::vector<media::Annotation> annotations(std::span<const gfx::Track> tracks) const {
-        return media::track_annotations(
-            tracks, [&](int class_id) { return m_detector ? m_detector->model().label(class_id) : ""; });
+        return media::track_annotations(tracks, [&](int class_id) {
+            return m_names.path.empty() && m_names.labels.empty() ? "" : m_names.label(class_id);
+        });
     }
 
     const TrackArgs& m_args;
-    const Detector* m_detector;
+    const models::ModelFile& m_names;
     std::optional<media::Recording> m_recording;
     std::string m_damage;
 };
@@ -72,7 +91,11 @@ private:
 void run_track(const CommonArgs& common, const TrackArgs& args) {
     check_outputs(args);
     tables::DetectionTable table;
-    if (!args.detections.empty()) table = tables::detections_read(args.detections, args.detections_format);
+    models::ModelFile names; // of the classes
+    if (!args.detections.empty()) {
+        if (!args.detector.labels.empty()) names.labels = tables::labels_read(args.detector.labels, 0);
+        table = read_detections(args, names.labels);
+    }
     media::Reader reader(args.video.empty() ? media::open_scene()
                                             : media::open_file(args.video, {.keep_planes = true}));
     const media::SourceInfo& source = reader.info();
@@ -81,6 +104,7 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
     std::unique_ptr<Detector> detector;
     if (!args.detector.model.empty())
         detector = std::make_unique<Detector>(args.detector, glm::ivec2(source.width, source.height));
+    if (detector) names = detector->model();
     const bool nothing_given = args.boxes.empty() && !detector && args.detections.empty();
     if (nothing_given && source.start_boxes.empty()) warn("nothing to track: give --box, --model or --detections");
     Pipeline pipeline(args, nothing_given ? source.start_boxes : args.boxes, detector.get(),
@@ -100,7 +124,7 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
         if (loaded) pipeline.load(next);
         result = pipeline.finish();
 
-        if (!outputs) outputs.emplace(args, source, detector.get()); // only now is all the input known to be good
+        if (!outputs) outputs.emplace(args, source, names); // only now is all the input known to be good
         outputs->add(frame, result.tracks);
         bar.update(frame.index + 1, std::min(source.frame_count, limit));
         stop_if_signalled();

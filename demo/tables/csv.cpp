@@ -3,6 +3,11 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
 #include <memory>
 
 namespace fn::tables {
@@ -33,6 +38,25 @@ std::string_view take_line(std::string_view& text) {
 }
 
 } // namespace
+
+std::string read_text(const std::string& path, std::uintmax_t max_bytes) {
+    const auto refuse_size = [&](std::uintmax_t bytes) {
+        if (bytes > max_bytes)
+            throw Error(path + ": the file is larger than the limit of " + std::to_string(max_bytes >> 20) + " MiB");
+    };
+    std::error_code no_size;
+    if (const auto bytes = std::filesystem::file_size(path, no_size); !no_size) refuse_size(bytes);
+
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+    std::string text;
+    std::array<char, 1 << 16> block{};
+    while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
+        text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+        refuse_size(text.size());
+    }
+    if (!file || std::ferror(file.get())) throw Error(path + ": " + std::strerror(errno));
+    return text;
+}
 
 void csv_for_each_row(std::string_view text, char delimiter, const std::string& name,
                       const std::function<bool(const Row&)>& visit) {

@@ -1,6 +1,7 @@
 // Delimited text to rows of fields and back, on libcsv.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -22,6 +23,9 @@ struct Row {
     int line = 0;                    ///< Where the row begins, from 1.
     std::vector<std::string> fields; ///< Unquoted, without the spaces around them.
 };
+
+/// A whole file or pipe. Throws Error if it cannot be read or is larger than `max_bytes`, a number of MiB.
+std::string read_text(const std::string& path, std::uintmax_t max_bytes);
 
 /// Calls `visit` for each row that has anything in it, until that returns false. A UTF-8 byte order mark is skipped.
 /// Throws Error, under `name`, if a quotation is never closed or a row is too wide.

@@ -198,26 +198,6 @@ private:
     DetectionTable m_table;
 };
 
-std::string read_text(const std::string& path) {
-    const auto refuse_size = [&](std::uintmax_t bytes) {
-        if (bytes > k_max_table_bytes)
-            throw Error(path + ": the file is larger than the limit of " + std::to_string(k_max_table_bytes >> 20) +
-                        " MiB");
-    };
-    std::error_code no_size;
-    if (const auto bytes = std::filesystem::file_size(path, no_size); !no_size) refuse_size(bytes);
-
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-    std::string text;
-    std::array<char, 1 << 16> block{};
-    while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
-        text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-        refuse_size(text.size());
-    }
-    if (!file || std::ferror(file.get())) throw Error(path + ": " + std::strerror(errno));
-    return text;
-}
-
 } // namespace
 
 DetectionTable detections_parse(std::string_view text, Format format, const std::string& name) {
@@ -233,7 +213,7 @@ DetectionTable detections_parse(std::string_view text, Format format, const std:
 }
 
 DetectionTable detections_read(const std::string& path, Format format) {
-    return detections_parse(read_text(path), format, path);
+    return detections_parse(read_text(path, k_max_table_bytes), format, path);
 }
 
 } // namespace fn::tables

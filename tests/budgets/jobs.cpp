@@ -6,6 +6,7 @@
 #include "gfx/nn/gpu_detector.h"
 #include "gfx/nn/gpu_picture_model.h"
 #include "gfx/nn/gpu_points.h"
+#include "gfx/nn/gpu_suppressor.h"
 #include "gfx/onnx/onnx.h"
 #include "gfx/onnx/onnx_detector.h"
 #include "gfx/onnx/onnx_picture_model.h"
@@ -153,6 +154,10 @@ void detectors(const std::string& folder) {
         GpuDetector detector = made(gpu_detector_create(onnx_load_detector(test::write_toy_detector(folder, family))));
         must(gpu_detector_run(detector, image));
     }
+    const GpuDetector segmenter = made(gpu_detector_create(test::toy_detector("YOLOv8-seg").load()));
+    must(gpu_detector_draw_masks(segmenter, made(gpu_image_create({.size = {64, 64}}))));
+    GpuSuppressor suppressor = made(gpu_suppressor_create({.max_boxes = 100'000}));
+    must(gpu_suppressor_update(suppressor, gpu_detector_boxes(segmenter)));
 }
 
 void masks(const std::string& folder) {

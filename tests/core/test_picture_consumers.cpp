@@ -121,7 +121,9 @@ TEST_CASE("a detector takes every YUV layout, and converts it once") {
         .inputs = {{"x", {1, 3, 64, 64}}},
         .weights = {{.name = "w", .shape = {6, 3, 16, 16}, .values = {weights.begin(), weights.end()}}},
         .nodes = {{"Conv", {"x", "w"}, "c", {{"strides", test::Integers{16, 16}}}}, {"Sigmoid", {"c"}, "y"}}};
-    GpuDetector detector = gpu_detector_create(model.load(), {.min_score = 0.01f});
+    const Graph graph = model.load();
+    const auto head = detector_head_for(graph, "fastestdet");
+    GpuDetector detector = gpu_detector_create(graph, {.min_score = 0.01f, .head = &head.value});
     REQUIRE_OK(detector);
     for_each_layout([&](const YuvFormat& format, bool turned_part) {
         const BothWays frame = both_ways(format, turned_part);

@@ -23,7 +23,8 @@ Rows detection_rows(const std::string& table) {
 Rows detect(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), "detect");
     const Outcome run = fngfx(arguments);
-    REQUIRE_MESSAGE((run.status == 0 && run.err.empty()), run.err);
+    REQUIRE_MESSAGE((run.status == 0 && run.err.starts_with("note: ") && run.err.find('\n') + 1 == run.err.size()),
+                    run.err);
     return detection_rows(run.out);
 }
 
@@ -49,6 +50,24 @@ TEST_CASE("detect finds each model's reference boxes with its defaults" * needs_
                        std::stoi(row.at(5)) == std::stoi(wanted.at(5));
             }));
     }
+}
+
+TEST_CASE("detect gives YOLOv5n's reference boxes, and the same face from both exports of UltraFace" * needs_data()) {
+    const std::string image = data_path("models/yolox_nano/image.png"), more = data_path("models-more/");
+    const auto check_same = [](const Rows& found, const Rows& expected) {
+        REQUIRE(!expected.empty());
+        REQUIRE(found.size() == expected.size());
+        for (std::size_t i = 0; i < found.size(); ++i) {
+            CHECK(gfx::box_iou(box_from(found[i], 0), box_from(expected[i], 0)) > 0.995);
+            CHECK(std::abs(std::stof(found[i][4]) - std::stof(expected[i][4])) < 0.005);
+            CHECK(std::stoi(found[i][5]) == std::stoi(expected[i][5]));
+        }
+    };
+    check_same(detect({image, "--model", more + "yolov5n/model.onnx"}),
+               detection_rows(file_bytes(more + "yolov5n/detections.csv")));
+    check_same(detect({image, "--model", more + "ultraface_undecoded/model.onnx"}),
+               detect({image, "--model", data_path("models/ultraface_slim_320/model.onnx")}));
+    check_refused(fngfx({"detect", image, "--model", more + "fear_xs/template.onnx"}), 1, "in doubt");
 }
 
 TEST_CASE_FIXTURE(Faces, "detect takes a threshold, and a name from the cache" * needs_data()) {
@@ -93,6 +112,91 @@ TEST_CASE("detect runs a model of each family, with a threshold and a size") {
     const std::string model = write_toy_detector(folder.path, "YOLOX");
     CHECK(detect({image, "--model", model, "--threshold", "0.83"}).empty());
     check_refused(fngfx({"detect", image, "--model", model, "--size", "100x100"}), 1, "32");
+}
+
+TEST_CASE("detect says which family it took, and takes another, labels and classes") {
+    const TempDir folder;
+    const std::string image = folder / "a.png", model = write_toy_detector(folder.path, "YOLOv5");
+    media::write_png(image, toy_frame("YOLOv5"));
+    const auto run = [&](std::vector<std::string> more) {
+        more.insert(more.begin(), {"detect", image, "--model", model});
+        return fngfx(more);
+    };
+    CHECK_CONTAINS(run({}).err, "is read as YOLOv5");
+    CHECK_CONTAINS(run({"--family", "YOLO11"}).err, "is read as YOLOv8");
+    check_refused(run({"--family", "yunet"}), 1, "[1, 24, 7]");
+    check_refused(run({"--family", "yolo99"}), 2, "yolov5");
+
+    const std::string labels = write_file(folder / "names.txt", "sky\r\nred, small\r\n");
+    CHECK(run({"--labels", labels, "--names", "--classes", "\"Red, small\""}).out ==
+          "x,y,w,h,score,class,name\n64.00,16.00,32.00,32.00,0.8235,1,\"red, small\"\n");
+    CHECK(run({"--classes", "0"}).out == "x,y,w,h,score,class\n");
+    check_refused(run({"--classes", "sky"}), 1, "--labels");
+    check_refused(run({"--classes", "2"}), 1, "no class 2");
+    check_refused(run({"--names"}), 1, "--labels");
+    check_refused(run({"--labels", write_file(folder / "one.txt", "sky\n")}), 1, "2 classes");
+    check_refused(run({"--points"}), 1, "no points");
+    check_refused(run({"--masks", folder / "masks"}), 1, "no masks");
+}
+
+TEST_CASE("detect suppresses by --iou, and across classes on request") {
+    const TempDir folder;
+    media::write_png(folder / "a.png", toy_frame("YOLOv8"));
+    // Three boxes on one another, of classes 0, 0 and 1.
+    const std::vector<double> rows{40, 30, 20, 20, 0.9, 0, 45, 30, 20, 20, 0.8, 0, 41, 30, 20, 20, 0, 0.7};
+    const ModelText model{.inputs = {{"x", {1, 3, 64, 96}}},
+                          .weights = {{"rows", {1, 3, 6}, {}, rows}},
+                          .nodes = {{"Identity", {"rows"}, "y"}},
+                          .metadata = {{"author", "Ultralytics"}, {"task", "detect"}, {"names", "['a', 'b']"}}};
+    write_file(folder / "m.onnx", model.bytes());
+    CHECK(detect({folder / "a.png", "--model", folder / "m.onnx"}).size() == 3);
+    CHECK(detect({folder / "a.png", "--model", folder / "m.onnx", "--iou", "0.5"}).size() == 2);
+    CHECK(detect({folder / "a.png", "--model", folder / "m.onnx", "--iou", "0.5", "--across-classes"}).size() == 1);
+}
+
+TEST_CASE("detect prints points and writes masks") {
+    const TempDir folder;
+    const std::string image = folder / "mask_0.png";
+    media::write_png(image, toy_frame("YOLOv8"));
+    CHECK(fngfx({"detect", image, "--model", write_toy_detector(folder.path, "YOLOv8-pose"), "--points"}).out ==
+          "x,y,w,h,score,class,x0,y0,score0,x1,y1,score1\n"
+          "64.00,16.00,32.00,32.00,0.8235,1,72.00,24.00,0.7500,88.00,32.00,0.2500\n");
+    const std::string model = write_toy_detector(folder.path, "YOLOv8-seg");
+    const Rows found = detect({image, "--model", model, "--masks", folder / "out", "--names"});
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].at(6) == "robin's breast");
+    const media::Frame mask = media::read_picture(found[0].at(7));
+    REQUIRE(mask.rgba.size() == 4 * 192 * 96);
+    CHECK(mask.rgba[4 * (30 * 192 + 72)] > 250);
+    CHECK(mask.rgba[4 * (30 * 192 + 88)] < 5);
+    check_refused(fngfx({"detect", image, "--model", model, "--masks", folder.path}), 1, "overwritten");
+}
+
+TEST_CASE("track filters a file's detections by --threshold and --classes, and a model's too") {
+    const TempDir folder;
+    const auto video =
+        write_clip(folder / "a.mp4",
+                   {.width = 192, .height = 96, .frames = 1, .picture = [](int) { return toy_frame("YOLOv8"); }});
+    const std::string table = write_file(
+        folder / "d.csv", "frame,x,y,w,h,score,class\n0,4,4,30,30,0.8,0\n0,64,16,32,32,0.9,1\n0,120,40,30,30,0.95,2\n");
+    const std::string labels = write_file(folder / "names.txt", "a\nb\nc\n");
+    const auto classes = [&](std::vector<std::string> more) {
+        more.insert(more.begin(), {"track", video});
+        const Outcome run = fngfx(more);
+        REQUIRE_MESSAGE(run.status == 0, run.err);
+        std::string all;
+        for (const auto& row : csv_rows(run.out.substr(run.out.find('\n') + 1))) all += row.at(9);
+        std::ranges::sort(all);
+        return all;
+    };
+    CHECK(classes({"--detections", table}) == "012");
+    CHECK(classes({"--detections", table, "--threshold", "0.9"}) == "12");
+    CHECK(classes({"--detections", table, "--labels", labels, "--classes", "c,0"}) == "02");
+    CHECK_CONTAINS(fngfx({"track", video, "--detections", table, "--classes", "7"}).err, "no row passes");
+    const std::string model = write_toy_detector(folder.path, "YOLO-end2end");
+    CHECK(classes({"--model", model, "--classes", "robin's breast"}) == "1");
+    CHECK(classes({"--model", model, "--classes", "sky"}).empty());
+    check_refused(fngfx({"track", video, "--classes", "1"}), 2, "--model or --detections");
 }
 
 TEST_CASE("track with a late model starts a track on what it finds, and keeps its id and class") {

@@ -99,6 +99,109 @@ TEST_CASE("each family's model is recognised, and gets the picture as its makers
     }
 }
 
+TEST_CASE("other layouts of a family are recognised too, or taken when it is named") {
+    const std::array<std::string, 3> kinds[] = {{"YOLOv8-rows", "", "YOLOv8"},
+                                                {"YOLOv8-pose", "", "YOLOv8"},
+                                                {"YOLOv8-seg", "", "YOLOv8"},
+                                                {"RT-DETR-scores", "", "RT-DETR"},
+                                                {"YOLOv7-end2end", "yolov7", "YOLOv7-end2end"}};
+    for (const auto& kind : kinds) {
+        CAPTURE(kind[0]);
+        const Graph graph = load_toy(kind[0]);
+        const auto head = detector_head_for(graph, kind[1]);
+        REQUIRE_OK(head);
+        GpuDetector detector = gpu_detector_create(graph, {.head = &head.value});
+        REQUIRE_OK(gpu_detector_run(detector, toy_picture(kind[0]).upload()));
+        CHECK(gpu_detector_info(detector).family == kind[2]);
+        check_toy_detections(kind[0], gpu_detector_read(detector)->detections);
+    }
+}
+
+TEST_CASE("points and masks come with their boxes, in a hostile host, with no allocation") {
+    const GpuImage image = toy_picture("YOLOv8").upload(), mask = gpu_image_create({{192, 96}, PixelFormat::r8});
+    const test::HostileHost host;
+    GpuDetector poser = gpu_detector_create(load_toy("YOLOv8-pose")),
+                masker = gpu_detector_create(load_toy("YOLOv8-seg"));
+    CHECK(gpu_detector_info(poser).points == 2);
+    CHECK(gpu_detector_info(masker).labels == std::vector<std::string>{"sky", "robin's breast"});
+    const ContextStats before = test::stats();
+    REQUIRE_OK(gpu_detector_run(poser, image));
+    REQUIRE_OK(gpu_detector_run(masker, image));
+    REQUIRE_OK(gpu_detector_draw_masks(masker, mask));
+    REQUIRE_OK(gpu_detector_set_classes(masker, std::array{0}));
+    REQUIRE_OK(gpu_detector_run(masker, image));
+    CHECK(test::stats().waits == before.waits);
+    CHECK(test::stats().allocations == before.allocations);
+    CHECK(test::stats().programs_built == before.programs_built);
+    CHECK(gpu_detector_read(masker)->detections.empty());
+
+    const std::vector<glm::vec4> points{{72, 24, 0.75, 0}, {88, 32, 0.25, 0}};
+    CHECK((gpu_detector_read(poser)->points == points));
+    CHECK((test::download<glm::vec4>(gpu_detector_points(poser).part(0, 32)) == points));
+    std::vector<std::uint8_t> levels(std::size_t{192} * 96);
+    REQUIRE_OK(gpu_image_readback(mask, std::as_writable_bytes(std::span(levels))));
+    for (int i = 0; i < std::ssize(levels); ++i)
+        REQUIRE((levels[i] > 127) == (i % 192 >= 64 && i % 192 < 80 && i / 192 >= 16 && i / 192 < 48));
+
+    CHECK(gpu_detector_points(masker).id == 0);
+    CHECK_REFUSED(gpu_detector_draw_masks(poser, mask), invalid_argument, "no masks");
+    CHECK_REFUSED(gpu_detector_draw_masks(masker, mask, {.tiles = {5, 1}}), invalid_argument, "5x1 tiles");
+    CHECK_REFUSED(gpu_detector_set_classes(masker, std::array{2}), invalid_argument, "no class 2");
+}
+
+TEST_CASE("a model that gives each object once is suppressed only on request") {
+    const Graph graph = load_toy("YOLO-end2end");
+    CHECK(gpu_detector_info(gpu_detector_create(graph)).nms_iou == 1);
+    CHECK(gpu_detector_info(gpu_detector_create(graph, {.across_classes = true})).nms_iou == 0.7f);
+    CHECK(gpu_detector_info(gpu_detector_create(graph, {.nms_iou = 0.5f})).nms_iou == 0.5f);
+}
+
+TEST_CASE("a result is truncated when the model's own suppression reaches our bound on it") {
+    constexpr int k_boxes = 1100;
+    for (const int found : {1000, k_boxes}) {
+        OnnxTensor apart{"boxes", {1, k_boxes, 4}},
+            scores{"scores", {1, 1, k_boxes}, {}, std::vector<double>(found, 1)};
+        for (int i = 0; i < k_boxes; ++i) apart.values.insert(apart.values.end(), {0, 2.0 * i, 1, 2.0 * i + 1});
+        scores.values.resize(k_boxes);
+        const Graph graph =
+            test::ModelText{.inputs = {{"x", {1, 3, 2, 2}}},
+                            .weights = {apart,
+                                        scores,
+                                        test::integer_list("all", {5000}),
+                                        {"half", {}, {}, {0.5}},
+                                        {"row", {1, 7}, {}, {0, 0, 0, 1, 1, 0, 1}}},
+                            .nodes = {{"ReduceMin", {"x"}, "least", {{"keepdims", 0}}},
+                                      {"Mul", {"scores", "least"}, "seen"},
+                                      {"NonMaxSuppression", {"boxes", "seen", "all", "half", "half"}, "kept"},
+                                      {"Identity", {"row"}, "y"}}}
+                .load();
+        const auto head = detector_head_for(graph, "yolov7");
+        GpuDetector detector = gpu_detector_create(graph, {.head = &head.value});
+        REQUIRE_OK(gpu_detector_run(detector, test::TestPicture({2, 2}, PixelFormat::rgba8, 255).upload()));
+        const DetectorResult result = *gpu_detector_read(detector);
+        CHECK(result.detections.size() == 1);
+        CHECK(result.truncated == (found > 1024));
+    }
+}
+
+TEST_CASE("a host's head that does not fit the model is refused with the cause") {
+    const Graph graph = load_toy("YOLOv8-seg");
+    const auto with = [&](auto change) {
+        DetectorHeadDesc head = *detector_head_for(graph);
+        change(head);
+        return gpu_detector_create(graph, {.head = &head});
+    };
+    CHECK_REFUSED(with([](auto& h) { h = {}; }), invalid_argument, "box");
+    CHECK_REFUSED(with([](auto& h) { h.box.column = 4; }), invalid_argument, "4 columns from column 4");
+    CHECK_REFUSED(with([](auto& h) { h.scores.outputs = {2}; }), invalid_argument, "output 2");
+    CHECK_REFUSED(with([](auto& h) { h.object.outputs = {1}; }), invalid_argument, "96 rows");
+    CHECK_REFUSED(with([](auto& h) { h.coding = BoxCoding::log_size; }), invalid_argument, "needs 24");
+    CHECK_REFUSED(with([](auto& h) { h.labels.pop_back(); }), invalid_argument, "1 labels");
+    CHECK_REFUSED(with([](auto& h) { h.prototypes = 0; }), invalid_argument, "[1, 7, 24]");
+    CHECK_REFUSED(with([](auto& h) { h.point_count = 3; }), invalid_argument, "points");
+    CHECK_REFUSED(with([](auto& h) { h.class_power = NAN; }), invalid_argument, "power");
+}
+
 TEST_CASE("each real detector is recognised and finds its stored boxes" * test::needs_data()) {
     for (const Model& model : k_models) {
         CAPTURE(model.folder);
@@ -156,6 +259,11 @@ TEST_CASE("a detector's input size follows the picture, or the caller") {
     CHECK(load({.picture_size = {3, 400}}).inputs.at(0).shape == Shape{1, 3, 320, 32});
     CHECK(load({.input_size = {640, 480}}).inputs.at(0).shape == Shape{1, 3, 480, 640});
     CHECK_REFUSED(load({.input_size = {100, 96}}), invalid_argument, "100x96");
+    test::ModelText noted = test::toy_detector("YuNet");
+    noted.metadata = {{"imgsz", "[640, 640]"}, {"stride", "64"}};
+    const test::TempDir folder;
+    test::write_file(folder / "noted.onnx", noted.bytes());
+    CHECK(onnx_load_detector(folder / "noted.onnx").inputs.at(0).shape == Shape{1, 3, 512, 640});
     const Graph fixed = load_toy("YOLOX", {.input_size = {256, 192}});
     CHECK(fixed.status.message.ends_with("exported for 96x64 and may not allow 256x192"));
 }

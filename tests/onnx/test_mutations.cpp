@@ -186,7 +186,7 @@ TEST_CASE("real models with damaged bytes never crash the importer" * test::need
 TEST_CASE("generated models with damaged bytes never crash the importer") {
     const test::TempDir folder;
     Outcomes outcomes;
-    for (const std::string& family : test::k_detector_families) {
+    for (const std::string family : {"YuNet", "UltraFace", "FastestDet", "YOLOX", "YOLO-end2end"}) {
         INFO(family);
         const std::string bytes = read_file(test::write_toy_detector(folder.path, family));
         outcomes.try_damaged(bytes, static_cast<int>(bytes.size()) - 1, {{{.shape = {1, 3, 64, 96}}}});

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gfx/geometry.h"
+#include "model_text.h"
 
 #include <array>
 #include <string>
@@ -11,7 +12,14 @@
 namespace test {
 
 /// Input sizes are 96x64, but YuNet's is open.
-inline const std::array<std::string, 4> k_detector_families{"YuNet", "UltraFace", "FastestDet", "YOLOX"};
+inline const std::array<std::string, 10> k_detector_families{
+    "YuNet",  "UltraFace", "UltraFace-undecoded", "FastestDet", "YOLOX", "YOLOX-decoded",
+    "YOLOv5", "YOLOv8",    "YOLO-end2end",        "RT-DETR"};
+
+/// Those, and "YOLOv7-end2end"; "RT-DETR-scores", with a column for each class; "YOLOv8-rows", with its axes swapped;
+/// "YOLOv8-pose", with points at (1/4, 1/4) and (3/4, 1/2) of the box that score 0.75 and 0.25; and "YOLOv8-seg", whose
+/// mask is the left half of the box. With metadata, class 1 is "robin's breast".
+ModelText toy_detector(const std::string& family);
 
 /// A colour that they find, on a ground in which they find nothing, and its score.
 inline constexpr std::array<float, 3> k_toy_colour{230, 10, 60};

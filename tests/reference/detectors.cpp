@@ -76,13 +76,113 @@ std::vector<Proposal> decode_yolox(const Outputs& outputs, glm::ivec2 size) {
     return all;
 }
 
-std::vector<Proposal> suppress(std::vector<Proposal> proposals, double min_score, double max_iou) {
+std::vector<Proposal> decode_ultraface_priors(const Outputs& outputs, glm::ivec2 size) {
+    const std::vector<std::vector<double>> sides{{10, 16, 24}, {32, 48}, {64, 96}, {128, 192, 256}};
+    std::vector<Proposal> all;
+    for (int level = 0; level < 4; ++level) {
+        const double columns = std::ceil(1.0 * size.x / (8 << level)), rows = std::ceil(1.0 * size.y / (8 << level));
+        for (int y = 0; y < rows; ++y) {
+            for (int x = 0; x < columns; ++x) {
+                for (const double side : sides[level]) {
+                    const float* t = &outputs[1].at(4 * all.size());
+                    const double w = std::min<double>(side, size.x), h = std::min<double>(side, size.y);
+                    all.push_back(centred((x + 0.5) / columns * size.x + 0.1 * t[0] * w,
+                                          (y + 0.5) / rows * size.y + 0.1 * t[1] * h, w * std::exp(0.2 * t[2]),
+                                          h * std::exp(0.2 * t[3]), outputs[0][2 * all.size() + 1], 0));
+                }
+            }
+        }
+    }
+    return all;
+}
+
+std::vector<Proposal> decode_yolov5(const std::vector<float>& rows, int classes) {
+    std::vector<Proposal> all;
+    for (auto t = rows.begin(); t != rows.end(); t += 5 + classes) {
+        const auto best = std::max_element(t + 5, t + 5 + classes);
+        all.push_back(centred(t[0], t[1], t[2], t[3], double{t[4]} * *best, static_cast<int>(best - t) - 5));
+    }
+    return all;
+}
+
+std::vector<Proposal> decode_yolov8(const std::vector<float>& planes, int classes, int extras) {
+    const std::size_t places = planes.size() / (4 + classes + extras);
+    std::vector<float> rows;
+    for (std::size_t place = 0; place < places; ++place) {
+        for (int c = 0; c < 4 + classes; ++c) {
+            if (c == 4) rows.push_back(1);
+            rows.push_back(planes[c * places + place]);
+        }
+    }
+    return decode_yolov5(rows, classes);
+}
+
+std::vector<Proposal> decode_end_to_end(const std::vector<float>& rows, int columns, int corners, int score,
+                                        int class_id) {
+    std::vector<Proposal> all;
+    for (auto t = rows.begin(); t != rows.end(); t += columns) {
+        const auto box = t + corners;
+        all.push_back({box[0], box[1], double{box[2]} - box[0], double{box[3]} - box[1], t[score],
+                       static_cast<int>(std::lround(t[class_id]))});
+    }
+    return all;
+}
+
+std::vector<Proposal> decode_rtdetr_logits(const Outputs& outputs, glm::ivec2 size) {
+    const auto classes = std::ssize(outputs[0]) / (std::ssize(outputs[1]) / 4);
+    std::vector<Proposal> all;
+    for (auto logits = outputs[0].begin(); logits != outputs[0].end(); logits += classes) {
+        const auto at = [&](int k) { return double{outputs[1][4 * all.size() + k]} * size[k % 2]; };
+        const auto best = std::max_element(logits, logits + classes);
+        all.push_back(
+            centred(at(0), at(1), at(2), at(3), 1 / (1 + std::exp(-double{*best})), static_cast<int>(best - logits)));
+    }
+    return all;
+}
+
+std::vector<Proposal> decode_distances(const Outputs& outputs, glm::ivec2 size) {
+    std::vector<Proposal> all;
+    for (int y = 4; y < size.y; y += 8) {
+        for (int x = 4; x < size.x; x += 8) {
+            const float* t = &outputs[0].at(5 * all.size());
+            all.push_back({x - 8.0 * t[0], y - 8.0 * t[1], 8.0 * t[0] + 8.0 * t[2], 8.0 * t[1] + 8.0 * t[3], t[4], 0});
+        }
+    }
+    return all;
+}
+
+glm::dvec2 yunet_point(const Outputs& outputs, glm::ivec2 size, std::size_t place, int k) {
+    std::size_t level = 0;
+    while (place >= outputs[level].size()) place -= outputs[level++].size();
+    const int stride = 8 << level, cell = static_cast<int>(place);
+    const int row = cell / (size.x / stride), column = cell % (size.x / stride);
+    const float* t = &outputs[9 + level][10 * cell + 2 * k];
+    return {(column + double{t[0]}) * stride, (row + double{t[1]}) * stride};
+}
+
+double mask_chance(const std::vector<double>& weights, const std::vector<float>& prototypes, glm::ivec2 size,
+                   glm::dvec2 at) {
+    const auto tent = [](double fraction, int cells, int cell) {
+        return std::max(0.0, 1 - std::abs(std::clamp(fraction * cells - 0.5, 0.0, cells - 1.0) - cell));
+    };
+    double sum = 0;
+    auto value = prototypes.begin();
+    for (const double weight : weights)
+        for (int y = 0; y < size.y; ++y)
+            for (int x = 0; x < size.x; ++x) sum += weight * *value++ * tent(at.x, size.x, x) * tent(at.y, size.y, y);
+    return 1 / (1 + std::exp(-sum));
+}
+
+std::vector<Proposal> suppress(std::vector<Proposal> proposals, double min_score, double max_iou, bool across_classes) {
+    for (std::size_t i = 0; i < proposals.size(); ++i) proposals[i].place = i;
     std::erase_if(proposals, [&](const Proposal& p) { return !(p.score > min_score && p.w > 0 && p.h > 0); });
     std::stable_sort(proposals.begin(), proposals.end(),
                      [](const auto& a, const auto& b) { return a.score > b.score; });
     std::vector<Proposal> kept;
     for (const Proposal& p : proposals) {
-        const auto suppresses = [&](const Proposal& k) { return k.class_id == p.class_id && iou(k, p) > max_iou; };
+        const auto suppresses = [&](const Proposal& k) {
+            return (across_classes || k.class_id == p.class_id) && iou(k, p) > max_iou;
+        };
         if (std::none_of(kept.begin(), kept.end(), suppresses)) kept.push_back(p);
     }
     return kept;

@@ -1,6 +1,8 @@
-// The choice of a model, its threshold and its interval.
+// The choice of a model, its threshold, its interval, its family and its class.
 #include "app/panels/model_menu.h"
 #include "app/panels/panels.h"
+
+#include <algorithm>
 
 namespace fn::app {
 namespace {
@@ -12,6 +14,45 @@ void begin_setting(std::string_view name) {
     label(name, colour::dim);
     ImGui::SameLine(px(92));
     ImGui::SetNextItemWidth(-FLT_MIN);
+}
+
+/// Shows the family in use. It also takes a model that was refused for want of one.
+void family_menu(Session& session, float width) {
+    const Detector& detector = session.detector;
+    const bool in_use = detector.ready() && detector.asked() == detector.model();
+    const bool open = begin_combo("##family", in_use ? detector.info().family : "Family…", width);
+    if (!open) {
+        const glm::ivec2 size = detector.info().input_size;
+        return hint(in_use
+                        ? "The model's family. Its input is " + std::to_string(size.x) + "×" + std::to_string(size.y) +
+                              ", and the last keyframe had " + std::to_string(detector.found()) + " boxes"
+                        : "Read " + file_name(detector.asked()) + " as one of this family");
+    }
+    std::vector<std::string> families = gfx::detector_families();
+    families.insert(families.begin(), "");
+    ModelOptions options = detector.options();
+    for (const std::string& family : families) {
+        if (!ImGui::Selectable(family.empty() ? "As recognised" : family.c_str(), family == options.family)) continue;
+        options.family = family;
+        session.load_model(std::string(detector.asked()), options);
+    }
+    ImGui::EndCombo();
+}
+
+void class_menu(Session& session) {
+    const Detector& detector = session.detector;
+    const std::vector<int>& chosen = detector.classes();
+    std::string shown;
+    for (const int id : chosen) shown += (shown.empty() ? "" : ", ") + detector.file().label(id);
+    if (!begin_combo("##class", chosen.empty() ? "All classes" : shown, ImGui::GetContentRegionAvail().x))
+        return hint("Follow one class only");
+    if (ImGui::Selectable("All classes", chosen.empty())) session.follow_classes({});
+    for (int id = 0; id < std::max<int>(detector.info().classes, std::ssize(detector.file().labels)); ++id) {
+        ImGui::PushID(id);
+        if (list_row(detector.file().label(id), std::ranges::count(chosen, id) > 0)) session.follow_classes({id});
+        ImGui::PopID();
+    }
+    ImGui::EndCombo();
 }
 
 } // namespace
@@ -36,10 +77,11 @@ void draw_detector(App& app) {
     hint("The detector runs this often, and the tracker carries its boxes in between");
     ImGui::EndDisabled();
 
-    if (!detector.ready()) return label("A model finds faces or objects by itself", colour::dim);
-    label(info.family + " at " + std::to_string(info.input_size.x) + "×" + std::to_string(info.input_size.y) + ": " +
-              std::to_string(detector.found()) + " found on the keyframe",
-          colour::dim);
+    if (detector.asked().empty()) return label("A model finds faces or objects by itself", colour::dim);
+    family_menu(app.session, ImGui::GetContentRegionAvail().x / 2);
+    if (!detector.ready()) return;
+    ImGui::SameLine();
+    class_menu(app.session);
 }
 
 } // namespace fn::app

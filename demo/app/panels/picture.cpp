@@ -83,6 +83,7 @@ void draw_picture(App& app) {
                  {(visible.min - whole.min) / whole.size(), (visible.max - whole.min) / whole.size()});
 
     const bool roomy = area.size().y > px(300);
+    draw_shapes(app, visible);
     draw_boxes(app, visible, roomy);
     if (roomy) draw_badges(app, visible);
     follow_mouse(app, size, visible);

@@ -24,7 +24,7 @@ void place_side_panels(App& app, Area side, float bottom_height, float gap) {
     const float one_row = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y;
     place_panel(app, "effect", side.cut_bottom(one_row, gap), draw_picture_effect);
     place_panel(app, "points", side.cut_bottom(one_row, gap), draw_landmarks);
-    place_panel(app, "detector", side.cut_bottom(px(119), gap), draw_detector);
+    place_panel(app, "detector", side.cut_bottom(px(126), gap), draw_detector);
     place_panel(app, "tracker", side.cut_bottom(side.size().x / 2 - px(6), gap), draw_tracker);
     place_panel(app, "tracks", side, draw_track_list);
 }

@@ -60,10 +60,11 @@ void Session::begin(std::unique_ptr<media::Source> source) {
     m_first_boxes = start.boxes.empty() ? scene_boxes(0) : start.boxes;
 
     detector.discard_runs();
+    detector.shapes.forget();
     detector.request();
     // Some models take their input's shape from the picture's.
     const std::string model = start.model.empty() && !same_shape ? detector.model() : start.model;
-    if (!model.empty()) load_model(model);
+    if (!model.empty()) load_model(model, start.model_options);
     if (!start.points_model.empty()) landmarks.load(start.points_model);
     effect.begin_source(source_size());
     if (start.effect) effect.load(*start.effect, source_size());
@@ -138,6 +139,7 @@ bool Session::collect_tracks() {
         return false;
     }
     m_picture_changed = true;
+    detector.shapes.attach(m_tracking.tracks());
     if (pass == Pass::next_picture) {
         std::swap(m_shown, m_next);
         m_has_picture = m_effect_stale = true;
@@ -294,9 +296,16 @@ void Session::set_tone(Tone tone) {
     m_picture_changed = true;
 }
 
-void Session::load_model(const std::string& model) {
+void Session::load_model(const std::string& model, const std::optional<ModelOptions>& options) {
     const media::SourceInfo& source = player.info();
-    detector.load(model, source.width > 0 ? glm::ivec2(source.width, source.height) : glm::ivec2(4, 3));
+    detector.load(model, source.width > 0 ? glm::ivec2(source.width, source.height) : glm::ivec2(4, 3), options);
+}
+
+void Session::follow_classes(const std::vector<int>& classes) {
+    m_edits.emplace_back([this, classes] {
+        detector.set_classes(classes);
+        m_tracking.clear(false);
+    });
 }
 
 void Session::unload_model() {

@@ -28,6 +28,7 @@ struct Start {
     std::int64_t frame_limit = std::numeric_limits<std::int64_t>::max();
     std::string points_model = {};                ///< The first frame waits for this too.
     std::optional<effects::Settings> effect = {}; ///< And for this.
+    std::optional<ModelOptions> model_options = {};
 };
 
 /// No call throws: what goes wrong is posted to `messages`.
@@ -82,7 +83,9 @@ public:
     Tone tone() const { return m_tone; }
     void set_tone(Tone tone);
 
-    void load_model(const std::string& model);
+    void load_model(const std::string& model, const std::optional<ModelOptions>& options = {});
+    /// The detector finds only these classes, or all if there are none. Its tracks start afresh.
+    void follow_classes(const std::vector<int>& classes);
     void unload_model();
 
     /// A picture-to-picture model with its usual settings; none if `model` is empty.

@@ -87,10 +87,10 @@ void fill_large(const Area& area, ImU32 colour, float rounding) {
     list.PopClipRect();
 }
 
-void draw_texture(unsigned texture, const Area& area, const Area& part) {
+void draw_texture(unsigned texture, const Area& area, const Area& part, ImU32 tint) {
     // ImTextureID is a pointer or an integer, depending on ImGui's release.
     ImGui::GetWindowDrawList()->AddImage((ImTextureID) static_cast<std::intptr_t>(texture), im(area.min), im(area.max),
-                                         im(part.min), im(part.max));
+                                         im(part.min), im(part.max), tint);
 }
 
 void draw_text(glm::vec2 place, std::string_view text, ImU32 colour, glm::vec2 anchor) {

@@ -49,7 +49,7 @@ std::string shortened(std::string_view text, float width);
 void fill(const Area& area, ImU32 colour, float rounding = 0);
 /// For a large opaque area. It clears the inside, which a software renderer does many times faster than it blends.
 void fill_large(const Area& area, ImU32 colour, float rounding = 0);
-void draw_texture(unsigned texture, const Area& area, const Area& part = {{0, 0}, {1, 1}});
+void draw_texture(unsigned texture, const Area& area, const Area& part = {{0, 0}, {1, 1}}, ImU32 tint = IM_COL32_WHITE);
 /// `anchor` says which point of the text lies at `place`: (0, 0) is its top left and (1, 1) its bottom right.
 void draw_text(glm::vec2 place, std::string_view text, ImU32 colour = colour::text, glm::vec2 anchor = {0, 0});
 /// Dim text in the middle of an area that has nothing to show.

@@ -12,6 +12,7 @@ namespace {
 
 struct DetectorState : State {
     DetectorInfo info;
+    SuppressionRule rule;
     TensorFromImageDesc preparation;
     Tensor input;
     Network network;
@@ -19,25 +20,34 @@ struct DetectorState : State {
     ResultStream results;
 };
 
-void set_thresholds(DetectorInfo& info, float min_score, float nms_iou) {
-    require(min_score >= 0 && min_score <= 1, "min_score is ", min_score, "; it must be from 0 to 1");
-    require(nms_iou >= 0 && nms_iou <= 1, "nms_iou is ", nms_iou, "; it must be from 0 to 1");
-    info.min_score = min_score;
-    info.nms_iou = nms_iou;
+void set_thresholds(DetectorState& state, float min_score, float nms_iou) {
+    state.rule.set_thresholds(min_score, nms_iou);
+    state.info.min_score = min_score;
+    state.info.nms_iou = nms_iou;
 }
 
 void detect(Gpu& gpu, DetectorState& state, const ImageView& image) {
     const Picture picture = gpu.inspect(image);
     const Rect filled = *pass_on(tensor_from_image(state.input, image, state.preparation));
     pass_on(network_run(state.network, state.input));
-    state.head.run(gpu, state.info.min_score, state.info.nms_iou, filled, picture.size);
+    state.head.run(gpu, state.rule, filled, picture.size);
 }
 
-std::optional<DetectorResult> parse(const std::optional<Readback>& readback) {
+/// Drivers finish compiling on first use, and that must not fall in a frame.
+void warm_up(Gpu& gpu, DetectorState& state) {
+    const GpuImage blank = pass_on(gpu_image_create({.size = {1, 1}}));
+    pass_on(gpu_image_upload(blank, std::array<std::byte, 4>{}));
+    detect(gpu, state, blank);
+    if (state.info.masks) state.head.draw_masks(gpu, gpu.inspect(ImageView(blank)), {});
+    gpu.fill(state.head.suppression().results());
+}
+
+std::optional<DetectorResult> parse(const DetectorState& state, const std::optional<Readback>& readback) {
     if (!readback) return {};
-    const auto header = readback->value<DetectionsHeader>();
-    return DetectorResult{readback->frame, readback->dropped, header.truncated != 0,
-                          readback->values<Detection>(sizeof header, header.count)};
+    auto result = unpack_detections<DetectorResult>(*readback);
+    result.points = readback->values<glm::vec4>(state.head.suppression().attached().offset,
+                                                result.detections.size() * state.info.points);
+    return result;
 }
 
 } // namespace
@@ -45,25 +55,28 @@ std::optional<DetectorResult> parse(const std::optional<Readback>& readback) {
 GpuDetector gpu_detector_create(const Graph& graph, const DetectorDesc& desc) {
     return create<GpuDetector>("gpu_detector_create", [&](Gpu& gpu, GpuDetector& detector) {
         pass_on(graph.status);
-        const DetectorLayout layout = recognise_detector(graph.inputs, graph.outputs);
-        const DetectorFamily& family = *layout.family;
+        const DetectorHeadDesc head = desc.head != nullptr ? *desc.head : recognise_head(graph);
+        // What is wrong with the head is said before the network takes its time to compile.
+        const HeadLayout layout = lay_out_head(head, graph, std::vector<std::size_t>(graph.outputs.size()));
         auto& state = gpu.attach<DetectorState>(detector);
-        state.info = {.family = family.name, .input_size = layout.input_size, .classes = layout.classes};
-        set_thresholds(state.info, desc.min_score.value_or(family.min_score), desc.nms_iou.value_or(family.nms_iou));
+        state.info = {.family = head.family,
+                      .input_size = layout.input_size,
+                      .classes = head.classes,
+                      .labels = head.labels,
+                      .points = layout.points,
+                      .masks = layout.maps > 0};
+        const float usual_iou = head.unique && !desc.across_classes ? 1 : head.nms_iou;
+        set_thresholds(state, desc.min_score.value_or(head.min_score), desc.nms_iou.value_or(usual_iou));
+        state.rule.across_classes = desc.across_classes;
         require(desc.network.max_items == 0, "network.max_items is ", desc.network.max_items,
                 "; a detector takes one picture");
-        state.preparation = family.input;
+        state.preparation = head.input;
         state.network = make_network(gpu, graph, desc.network);
         const NetworkInfo& network = network_info(state.network);
         state.input = pass_on(tensor_create(network.input_shapes[0]));
-        state.head = DetectorHead(gpu, layout, network.output_buffer, network.outputs, desc.max_detections);
-        state.results = ResultStream(gpu, state.head.detections().bytes, desc.frames_in_flight);
-
-        // Drivers finish compiling on first use, and that must not fall in a frame.
-        const GpuImage blank = pass_on(gpu_image_create({.size = {1, 1}}));
-        pass_on(gpu_image_upload(blank, std::array<std::byte, 4>{}));
-        detect(gpu, state, blank);
-        gpu.fill(state.head.detections());
+        state.head = DetectorHead(gpu, head, graph, network.output_buffer, network.outputs, desc.max_detections);
+        state.results = ResultStream(gpu, state.head.suppression().results().bytes, desc.frames_in_flight);
+        warm_up(gpu, state);
     });
 }
 
@@ -74,46 +87,57 @@ DetectorInfo gpu_detector_info(const GpuDetector& detector) {
 
 Status gpu_detector_set_thresholds(GpuDetector& detector, float min_score, float nms_iou) {
     return call("gpu_detector_set_thresholds",
-                [&](Gpu& gpu) { set_thresholds(gpu.state<DetectorState>(detector).info, min_score, nms_iou); });
+                [&](Gpu& gpu) { set_thresholds(gpu.state<DetectorState>(detector), min_score, nms_iou); });
+}
+
+Status gpu_detector_set_classes(GpuDetector& detector, std::span<const int> classes) {
+    return call("gpu_detector_set_classes",
+                [&](Gpu& gpu) { gpu.state<DetectorState>(detector).head.set_classes(gpu, classes); });
 }
 
 Status gpu_detector_run(GpuDetector& detector, const ImageView& image, std::uint64_t frame) {
     return call("gpu_detector_run", [&](Gpu& gpu) {
         auto& state = gpu.state<DetectorState>(detector);
         detect(gpu, state, image);
-        state.results.submit(gpu, state.head.detections(), frame);
+        state.results.submit(gpu, state.head.suppression().results(), frame);
     });
 }
 
 Result<DetectorResult> gpu_detector_poll(GpuDetector& detector) {
-    return fetch<DetectorResult>("gpu_detector_poll",
-                                 [&](Gpu& gpu) { return parse(gpu.state<DetectorState>(detector).results.poll(gpu)); });
+    return fetch<DetectorResult>("gpu_detector_poll", [&](Gpu& gpu) {
+        auto& state = gpu.state<DetectorState>(detector);
+        return parse(state, state.results.poll(gpu));
+    });
 }
 
 Result<DetectorResult> gpu_detector_read(GpuDetector& detector) {
     return fetch<DetectorResult>("gpu_detector_read", [&](Gpu& gpu) {
-        ResultStream& results = gpu.state<DetectorState>(detector).results;
+        auto& state = gpu.state<DetectorState>(detector);
+        ResultStream& results = state.results;
         // Unlike the other modules' reads, as released: a host may read until it is told `not_ready`.
-        return !results.has_update() || results.is_drained() ? std::nullopt : parse(results.read(gpu));
+        return !results.has_update() || results.is_drained() ? std::nullopt : parse(state, results.read(gpu));
     });
 }
 
 BufferView gpu_detector_buffer(const GpuDetector& detector) {
-    const auto* state = peek<DetectorState>(detector);
-    return state != nullptr ? state->head.detections() : BufferView{};
+    return gpu_detector_boxes(detector).buffer;
 }
 
 BoxBuffer gpu_detector_boxes(const GpuDetector& detector) {
-    const BufferView buffer = gpu_detector_buffer(detector);
-    if (buffer.id == 0) return {};
-    constexpr int k_first = sizeof(DetectionsHeader);
-    return {.buffer = buffer,
-            .count = static_cast<int>((buffer.bytes - k_first) / sizeof(Detection)),
-            .stride = sizeof(Detection),
-            .offset = k_first,
-            .count_offset = offsetof(DetectionsHeader, count),
-            .score_offset = k_first + offsetof(Detection, score),
-            .class_offset = k_first + offsetof(Detection, class_id)};
+    const auto* state = peek<DetectorState>(detector);
+    return state != nullptr ? state->head.suppression().boxes() : BoxBuffer{};
+}
+
+BufferView gpu_detector_points(const GpuDetector& detector) {
+    const auto* state = peek<DetectorState>(detector);
+    return state != nullptr ? state->head.suppression().attached() : BufferView{};
+}
+
+Status gpu_detector_draw_masks(const GpuDetector& detector, const ImageView& target, const DetectorMasksDesc& desc) {
+    return call("gpu_detector_draw_masks", [&](Gpu& gpu) {
+        const auto& state = gpu.state<DetectorState>(detector);
+        state.head.draw_masks(gpu, gpu.inspect(target), desc);
+    });
 }
 
 Network* gpu_detector_network(GpuDetector& detector) {

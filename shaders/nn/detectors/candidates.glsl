@@ -8,5 +8,6 @@ struct Candidate {
 
 layout(std430, binding = 1) buffer Candidates {
     uint candidate_count;
+    uint candidates_lost; // 1 if the model's own suppression reached our bound on it
     Candidate candidates[];
 };

@@ -1,23 +1,23 @@
-// Greedy non-maximum suppression within each class. One group owns all candidates; invocation i owns candidates i,
+// Greedy non-maximum suppression. One group owns all candidates; invocation i owns candidates i,
 // i + GROUP... Each round the group agrees on the best that is left and writes it out, and each invocation drops those
 // of its own that overlap it. So the cost follows the number of boxes kept, and no candidate is cut beforehand.
 #include "box.glsl"
 #include "group.glsl"
 #include "nn/detectors/candidates.glsl"
+#include "nn/detectors/detection.glsl"
 
 layout(local_size_x = GROUP) in;
 layout(location = 0) uniform float u_max_iou;
 layout(location = 1) uniform vec4 u_to_picture; // The input's place of the picture's corner, then the scale
-
-struct Detection {
-    float x, y, w, h, score;
-    int class_id;
-};
+layout(location = 2) uniform int u_across_classes;
 
 layout(std430, binding = 0) writeonly buffer Detections {
     uint detection_count;
     uint truncated;
     Detection detections[];
+};
+layout(std430, binding = 2) writeonly buffer Sources {
+    uint sources[];
 };
 
 const uint k_none = 0xFFFFFFFFu;
@@ -33,7 +33,8 @@ Candidate best_left(uint count, vec4 kept_box, int kept_class, uint kept_index) 
     for (uint i = gl_LocalInvocationIndex; i < count; i += uint(GROUP)) {
         Candidate c = candidates[i];
         if (c.score == 0.0) continue;
-        if (c.index == kept_index || (c.class_id == kept_class && iou(c.box, kept_box) > u_max_iou)) {
+        bool rival = u_across_classes == 1 || c.class_id == kept_class;
+        if (c.index == kept_index || (rival && iou(c.box, kept_box) > u_max_iou)) {
             candidates[i].score = 0.0;
         } else if (c.score > best.score || (c.score == best.score && c.index < best.index)) {
             best = c;
@@ -67,6 +68,7 @@ void main() {
             s_class = mine.class_id;
             vec4 box = vec4(mine.box.xy - u_to_picture.xy, mine.box.zw) * u_to_picture.zwzw;
             detections[kept] = Detection(box.x, box.y, box.z, box.w, mine.score, mine.class_id);
+            sources[kept] = mine.index;
         }
         group_sync();
         kept_box = s_box;
@@ -74,7 +76,7 @@ void main() {
     }
     if (first) {
         detection_count = kept;
-        truncated = kept_index != k_none ? 1u : 0u;
+        truncated = kept_index != k_none ? 1u : candidates_lost;
         candidate_count = 0u; // Ready for the next run.
     }
 }

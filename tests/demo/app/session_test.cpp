@@ -263,6 +263,40 @@ TEST_CASE("session: a model's boxes appear on a still picture, with their labels
     CHECK(session.features.layers().size() == EdgeBank::k_layer_names.size());
 }
 
+TEST_CASE("session: a model's points and masks go to its tracks, and one class can be followed") {
+    const TempDir folder;
+    media::write_png(folder / "a.png", toy_frame("YOLOv8"));
+    const auto waits = stats().waits;
+    Session session(gfx::TrackerMethod::ncc, false);
+    const auto only_shape = [&] {
+        settle(session);
+        REQUIRE(session.tracking().tracks().size() == 1);
+        const Shapes::Shape* shape = session.detector.shapes.of(session.tracking().tracks()[0].id);
+        REQUIRE(shape != nullptr);
+        return *shape;
+    };
+    session.open_file(folder / "a.png", {.model = write_toy_detector(folder.path, "YOLOv8-pose")});
+    CHECK((only_shape().points == std::vector<glm::vec3>{{0.25, 0.25, 0.75}, {0.75, 0.5, 0.25}}));
+
+    session.load_model(write_toy_detector(folder.path, "YOLOv8-seg"), ModelOptions{.classes = "sky"});
+    settle(session);
+    CHECK(session.tracking().tracks().empty());
+    session.follow_classes({1});
+    CHECK(only_shape().tile == 0);
+    CHECK(session.detector.file().label(1) == "robin's breast");
+    CHECK(stats().waits == waits);
+    const glm::ivec2 size = Shapes::k_tiles * Shapes::k_mask_side;
+    const auto red = red_of(session.detector.shapes.masks(), size);
+    CHECK(red[Shapes::k_mask_side / 4] > 250);
+    CHECK(red[Shapes::k_mask_side * 3 / 4] < 5);
+
+    session.load_model(write_toy_detector(folder.path, "YOLOv7-end2end"));
+    run_until(session, [&] { return !session.messages.list().empty(); });
+    CHECK_CONTAINS(all_messages(session), "in doubt");
+    session.load_model(std::string(session.detector.asked()), ModelOptions{.family = "yolov7"});
+    CHECK(only_shape().tile == -1);
+}
+
 TEST_CASE("session: a model with no name gives tracks, numbered classes and its own layers, until it is unloaded") {
     const TempDir folder;
     media::write_png(folder / "a.png", toy_frame("YOLOX"));

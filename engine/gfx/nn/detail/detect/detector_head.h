@@ -1,34 +1,43 @@
-// From a detector network's outputs to its boxes: decoding and non-maximum suppression, in two dispatches.
+// From a detector network's outputs to its boxes, points and masks.
 #pragma once
 
-#include "gfx/detail/gpu.h"
-#include "gfx/geometry.h"
-#include "gfx/nn/detail/detect/detector_families.h"
+#include "gfx/nn/detail/detect/head_layout.h"
+#include "gfx/nn/detail/detect/suppression.h"
+#include "gfx/nn/gpu_detector.h"
 
 namespace fn::gfx::detail {
 
-/// What comes before the Detections in `DetectorHead::detections`.
-struct DetectionsHeader {
-    std::uint32_t count, truncated;
-};
+/// `detector_head_for` with no family, inside another call.
+DetectorHeadDesc recognise_head(const Graph& graph);
 
 class DetectorHead {
 public:
     DetectorHead() = default;
-    /// `outputs` are the network's, as parts of `buffer`.
-    DetectorHead(Gpu& gpu, const DetectorLayout& layout, const BufferView& buffer, std::span<const BufferView> outputs,
-                 int max_detections);
+    /// `outputs` are those of `graph`, as parts of `buffer`.
+    DetectorHead(Gpu& gpu, const DetectorHeadDesc& desc, const Graph& graph, const BufferView& buffer,
+                 std::span<const BufferView> outputs, int max_detections);
 
+    /// None stands for all.
+    void set_classes(Gpu& gpu, std::span<const int> classes) const;
     /// `filled` is the part of the network's input that a picture of `picture_size` fills.
-    void run(Gpu& gpu, float min_score, float nms_iou, const Rect& filled, glm::ivec2 picture_size) const;
+    void run(Gpu& gpu, const SuppressionRule& rule, const Rect& filled, glm::ivec2 picture_size);
+    /// Those of the last run, whose outputs must still be in the buffer.
+    void draw_masks(Gpu& gpu, const Picture& target, const DetectorMasksDesc& desc) const;
 
-    [[nodiscard]] BufferView detections() const { return m_detections; }
+    /// Its attached values are the points.
+    [[nodiscard]] const Suppression& suppression() const { return m_suppression; }
 
 private:
-    Kernel m_decode, m_suppress;
+    void bind_for_kept(Gpu& gpu, Kernel kernel) const;
+
+    HeadLayout m_layout;
+    int m_classes = 0;
+    Kernel m_decode, m_points, m_masks;
     BufferView m_outputs;
-    Buffer m_candidates, m_detections;
-    int m_places = 0;
+    Buffer m_tables;
+    Suppression m_suppression;
+    glm::vec4 m_to_picture{0, 0, 1, 1};
+    glm::vec2 m_picture_size{1};
 };
 
 } // namespace fn::gfx::detail

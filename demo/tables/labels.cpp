@@ -1,0 +1,101 @@
+#include "tables/labels.h"
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <optional>
+
+namespace fn::tables {
+namespace {
+
+constexpr std::int64_t k_max_labels_bytes = 4 << 20;
+constexpr std::size_t k_names_in_message = 12;
+
+bool is_utf8(const std::string& text) try {
+    return std::filesystem::path(std::u8string(text.begin(), text.end())).u32string().find(U'\0') == std::string::npos;
+} catch (const std::filesystem::filesystem_error&) {
+    return false;
+}
+
+bool same_but_for_case(const std::string& a, const std::string& b) {
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+    return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+/// Those with exactly this name, or else with it in another letter case. Two classes may share a name.
+std::vector<int> classes_called(const std::string& name, const std::vector<std::string>& labels) {
+    const bool exact = std::ranges::count(labels, name) > 0;
+    std::vector<int> found;
+    for (int i = 0; i < std::ssize(labels); ++i)
+        if (exact ? labels[i] == name : same_but_for_case(labels[i], name)) found.push_back(i);
+    return found;
+}
+
+std::optional<int> class_number(std::string_view word) {
+    if (word.starts_with('#')) word.remove_prefix(1);
+    int number = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    return error == std::errc() && end == word.data() + word.size() && number >= 0 ? std::optional(number)
+                                                                                   : std::nullopt;
+}
+
+std::vector<int> classes_of_word(const std::string& word, const std::vector<std::string>& labels, int classes) {
+    std::vector<int> named =
+        word.starts_with('#') && class_number(word) ? std::vector<int>() : classes_called(word, labels);
+    const std::optional<int> number = class_number(word);
+    const bool exists = number && (classes == 0 || *number < classes);
+    if (exists && !named.empty() && named != std::vector{*number})
+        throw Error("--classes: '" + word + "' is both a class's number and the name of class " +
+                    std::to_string(named[0]) + "; write #" + word + " or #" + std::to_string(named[0]));
+    if (!named.empty()) return named;
+    if (exists) return {*number};
+    if (number)
+        throw Error("--classes: there is no class " + word + "; they go from 0 to " + std::to_string(classes - 1));
+    if (labels.empty())
+        throw Error("--classes: '" + word + "' is not a number, and the classes have no names; give --labels");
+    std::string names;
+    for (std::size_t i = 0; i < std::min(labels.size(), k_names_in_message); ++i)
+        names += (i > 0 ? ", " : "") + labels[i];
+    throw Error("--classes: no class is called '" + word + "'; the names are " + names +
+                (labels.size() > k_names_in_message ? "..." : ""));
+}
+
+} // namespace
+
+std::vector<std::string> labels_read(const std::string& path, int classes) {
+    const std::string text = read_text(path, k_max_labels_bytes);
+    if (!is_utf8(text)) throw Error(path + ": not UTF-8 text; save it in UTF-8");
+    std::vector<std::string> labels;
+    // A name may have commas in it, as ImageNet's do.
+    csv_for_each_row(text, '\t', path, [&](const Row& row) {
+        const auto is_filled = [](const std::string& field) { return !field.empty(); };
+        if (std::ranges::count_if(row.fields, is_filled) > 1)
+            throw Error(path, row.line, "the line has several columns; it must be one name");
+        // With no count to check them by, an empty line could be a class or not.
+        if (classes == 0 && row.line != std::ssize(labels) + 1)
+            throw Error(path, row.line - 1, "the line is empty; each line must name a class");
+        labels.push_back(*std::ranges::find_if(row.fields, is_filled));
+        return true;
+    });
+    if (labels.empty()) throw Error(path + ": the file has no names; it needs one a line");
+    if (classes > 0 && std::ssize(labels) != classes)
+        throw Error(path + ": the file has " + std::to_string(labels.size()) +
+                    " names, one a line, but the model has " + std::to_string(classes) + " classes");
+    return labels;
+}
+
+std::vector<int> classes_parse(const std::string& list, const std::vector<std::string>& labels, int classes) {
+    std::vector<int> all;
+    csv_for_each_row(list, ',', "--classes", [&](const Row& row) {
+        for (const std::string& word : row.fields) {
+            if (word.empty()) continue;
+            const std::vector<int> found = classes_of_word(word, labels, classes);
+            all.insert(all.end(), found.begin(), found.end());
+        }
+        return true;
+    });
+    if (all.empty()) throw Error("--classes: the list is empty");
+    return all;
+}
+
+} // namespace fn::tables

@@ -1,0 +1,4 @@
+struct Detection {
+    float x, y, w, h, score;
+    int class_id;
+};

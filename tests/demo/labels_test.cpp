@@ -1,0 +1,49 @@
+// The names of classes, as people save and type them.
+#include "demo/support.h"
+#include "tables/labels.h"
+
+namespace {
+
+std::string joined_labels(const std::string& text, int classes) try {
+    const test::TempDir folder;
+    std::string all;
+    for (const std::string& label : fn::tables::labels_read(test::write_file(folder / "l.txt", text), classes))
+        all += label + "|";
+    return all;
+} catch (const fn::tables::Error& error) {
+    return error.what();
+}
+
+std::string joined_classes(const std::string& list) try {
+    std::string all;
+    for (const int id : fn::tables::classes_parse(list, {"crane", "Traffic light", "crane", "1", "50"}, 5))
+        all += std::to_string(id);
+    return all;
+} catch (const fn::tables::Error& error) {
+    return error.what();
+}
+
+} // namespace
+
+TEST_CASE("labels are one a line, however the file was saved") {
+    for (const char* text : {"café\nb, c",
+                             "\xEF\xBB\xBF"
+                             "café\r\nb, c\r\n\r\n",
+                             " café\t\r\"b, c\" \r", "\ncafé\n\nb, c\n"})
+        CHECK(joined_labels(text, 2) == "café|b, c|");
+    CHECK_CONTAINS(joined_labels("a\n\nb\n", 0), "l.txt:2: the line is empty");
+    CHECK_CONTAINS(joined_labels("0\ta\n1\tb\n", 2), "l.txt:1: the line has several columns");
+    CHECK_CONTAINS(joined_labels("name\na\nb\n", 2), "3 names");
+    CHECK_CONTAINS(joined_labels("caf\xE9\nb\n", 2), "UTF-8");
+    CHECK_CONTAINS(joined_labels(std::string("a\0\n\0b\0", 6), 2), "UTF-8");
+    CHECK_CONTAINS(joined_labels("\n", 0), "no names");
+}
+
+TEST_CASE("classes are listed by name or number, and a word that is both is refused") {
+    CHECK(joined_classes("crane, traffic LIGHT,4,") == "0214");
+    CHECK(joined_classes("50,#1") == "41");
+    CHECK_CONTAINS(joined_classes("1"), "write #1 or #3");
+    CHECK_CONTAINS(joined_classes("5"), "from 0 to 4");
+    CHECK_CONTAINS(joined_classes("-1"), "no class is called '-1'");
+    CHECK_CONTAINS(joined_classes(" , "), "empty");
+}
