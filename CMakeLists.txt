@@ -3,9 +3,9 @@ project(fngfx VERSION 0.1.0 DESCRIPTION "Computer vision in OpenGL compute shade
 
 # Inside another project only fn::gfx is built, unless that project asks for more.
 option(FNGFX_HEADLESS "Build fn::gfx_headless (needs EGL)" ${PROJECT_IS_TOP_LEVEL})
-option(FNGFX_ONNX "Build fn::gfx_onnx (needs ONNX and Protobuf)" ${PROJECT_IS_TOP_LEVEL})
+option(FNGFX_ONNX "Build fn::gfx_onnx (needs protozero)" ${PROJECT_IS_TOP_LEVEL})
 option(FNGFX_DEMO "Build the command and the demos (need FFmpeg, GLFW and Dear ImGui)" ${PROJECT_IS_TOP_LEVEL})
-option(FNGFX_TESTS "Build the tests and the benchmark (need doctest)" ${PROJECT_IS_TOP_LEVEL})
+option(FNGFX_TESTS "Build the tests and the benchmark (need doctest, ONNX and Protobuf)" ${PROJECT_IS_TOP_LEVEL})
 option(FNGFX_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(FNGFX_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -25,7 +25,7 @@ include(cmake/targets.cmake)
 include(cmake/shaders.cmake)
 include(third_party/glad.cmake)
 if(FNGFX_ONNX)
-    include(third_party/onnx.cmake)
+    include(third_party/protozero.cmake)
 endif()
 
 add_subdirectory(engine)
@@ -34,6 +34,7 @@ if(FNGFX_DEMO OR FNGFX_TESTS)
     fngfx_add_host_loader()
 endif()
 if(FNGFX_TESTS)
+    include(third_party/onnx.cmake)
     enable_testing()
     add_subdirectory(tests)
 endif()

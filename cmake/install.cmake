@@ -33,8 +33,7 @@ endfunction()
 fngfx_install_library(gfx fngfx FOLDERS gfx gfx/vision gfx/nn LIBS -pthread DESCRIPTION "${PROJECT_DESCRIPTION}")
 fngfx_install_library(gfx_headless fngfx-headless FOLDERS gfx/headless REQUIRES fngfx LIBS -lEGL
                       DESCRIPTION "An OpenGL context with no display for fngfx")
-fngfx_install_library(gfx_onnx fngfx-onnx FOLDERS gfx/onnx REQUIRES fngfx LIBS "-lonnx_proto -lprotobuf"
-                      DESCRIPTION "ONNX import for fngfx")
+fngfx_install_library(gfx_onnx fngfx-onnx FOLDERS gfx/onnx REQUIRES fngfx DESCRIPTION "ONNX import for fngfx")
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/fngfx-config.cmake.in fngfx-config.cmake
                               INSTALL_DESTINATION ${package_dir})
@@ -62,7 +61,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS libglm-dev)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl-dev, libgl1-mesa-dri, libonnx-dev, libprotobuf-dev")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl-dev, libgl1-mesa-dri")
     set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Histograms, trackers and neural networks that run in an OpenGL 4.3 renderer.")
     include(CPack)
 endif()

@@ -31,5 +31,6 @@ endif()
 
 if(FNGFX_ONNX)
     fngfx_add_library(gfx_onnx onnx onnx/detail)
-    target_link_libraries(fngfx_gfx_onnx PUBLIC fn::gfx PRIVATE ${FNGFX_ONNX_TARGET})
+    fngfx_use_protozero(fngfx_gfx_onnx)
+    target_link_libraries(fngfx_gfx_onnx PUBLIC fn::gfx)
 endif()

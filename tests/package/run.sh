@@ -5,7 +5,7 @@
 #   tests/package/run.sh --all       also those that build everything again in other ways
 #   tests/package/run.sh NAME...     only these checks
 set -euo pipefail
-quick=(programs headers find_package pkg_config deb demo_script git_url)
+quick=(programs headers find_package plugin pkg_config deb demo_script git_url)
 slow=(subdirectory shared)
 case ${1:-} in
 '') checks=("${quick[@]}") ;;
@@ -17,7 +17,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp -r "$root/tests/package/consumer" "$root/demo/embed/first" .
+cp -r "$root"/tests/package/{consumer,host} "$root/demo/embed/first" .
 prefix="$work/moved prefix"
 
 fail() {
@@ -65,12 +65,23 @@ check_headers() {
 }
 
 check_find_package() {
-    build consumer found -DCMAKE_PREFIX_PATH="$prefix"
+    build consumer found -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_DISABLE_FIND_PACKAGE_{ONNX,Protobuf}=ON
     quietly found/track
     quietly found/all_targets
-    # The program of the embedding guide, on a machine without ONNX.
-    build first guide -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_DISABLE_FIND_PACKAGE_Protobuf=ON
+    # The program of the embedding guide.
+    build first guide -DCMAKE_PREFIX_PATH="$prefix"
     quietly guide/first
+}
+
+# A plugin with fn::gfx_onnx in it has no name in common with the Protobuf, ONNX or protozero of its host.
+check_plugin() {
+    build host hosted -DCMAKE_PREFIX_PATH="$prefix"
+    quietly hosted/host hosted/libplugin.so
+    ldd hosted/libplugin.so >needed
+    if grep -E 'lib(protobuf|onnx)' needed; then fail "the plugin needs these libraries"; fi
+    find "$prefix" -name 'libfngfx_gfx_onnx.*' -type f -exec nm --demangle {} + >symbols
+    grep -q onnx_load symbols || fail "the library's symbols were not listed"
+    if grep -E '\b(google|onnx|protozero)::' symbols; then fail "these symbols could clash with a host's"; fi
 }
 
 check_pkg_config() {
@@ -133,6 +144,7 @@ check_shared() {
     rm -rf shared
     check_programs
     check_find_package
+    check_plugin
     check_pkg_config
 }
 

@@ -1,6 +1,7 @@
 // Program binaries on disk, one file each, named by a hash of the driver and the source. A file holds a Header and the
 // binary. Drivers trust a binary, so it reaches one only if its checksum, which covers the key too, is right.
 #include "gfx/detail/device.h"
+#include "gfx/detail/paths.h"
 #include "gfx/detail/program.h"
 
 #include <algorithm>
@@ -31,8 +32,7 @@ std::uint64_t checksum(const std::string& key, GLenum format, const std::string&
 }
 
 fs::path path_of(const Device& device, const std::string& key) {
-    const std::string& folder = device.desc.program_cache_dir;
-    return fs::path(std::u8string(folder.begin(), folder.end())) / text(std::hash<std::string>()(key), ".program");
+    return utf8_path(device.desc.program_cache_dir) / text(std::hash<std::string>()(key), ".program");
 }
 
 bool driver_knows(const Device& device, GLenum format) {

@@ -8,12 +8,6 @@ using namespace detail;
 
 namespace {
 
-onnx::ModelProto parse_model(std::span<const std::byte> bytes) {
-    onnx::ModelProto model;
-    parse_message(bytes, model, "model");
-    return model;
-}
-
 /// The body of a public call that gives a value. `subject` opens any message.
 template <class Body>
 auto attempt(const char* name, const std::string& subject, const Body& body) {
@@ -59,8 +53,8 @@ Result<std::vector<OnnxTensor>> onnx_outputs(const Graph& graph, std::span<const
 
 Graph onnx_load(const std::string& path, const OnnxDesc& desc) {
     return with_status(attempt("onnx_load", path, [&] {
-        const onnx::ModelProto model = parse_model(read_model_file(path));
-        return import_model(model, TensorDecoder(path), desc);
+        const std::vector<std::byte> bytes = read_model_file(path);
+        return import_model(parse_model(bytes), TensorDecoder(path), desc);
     }));
 }
 
@@ -79,12 +73,11 @@ Result<OnnxSignature> onnx_signature(std::span<const std::byte> bytes) {
 
 Result<OnnxTensor> onnx_tensor_load(const std::string& path) {
     return attempt("onnx_tensor_load", path, [&] {
-        onnx::TensorProto proto;
-        parse_message(read_model_file(path), proto, "tensor");
-        if (proto.data_type() == 0)
-            refuse(StatusCode::invalid_data, "it is not an ONNX tensor: it has no element type");
+        const std::vector<std::byte> bytes = read_model_file(path);
+        const TensorProto proto = parse_tensor(bytes);
+        if (proto.data_type == 0) refuse(StatusCode::invalid_data, "it is not an ONNX tensor: it has no element type");
         DecodedTensor decoded = TensorDecoder(path).decode(proto);
-        OnnxTensor tensor{proto.name(), decoded.shape, decoded.type, std::move(decoded.values.integers)};
+        OnnxTensor tensor{proto.name, decoded.shape, decoded.type, std::move(decoded.values.integers)};
         tensor.values.insert(tensor.values.end(), decoded.values.floats.begin(), decoded.values.floats.end());
         return tensor;
     });

@@ -1,12 +1,12 @@
 #include "gfx/onnx/onnx_tracker.h"
 
+#include "gfx/detail/paths.h"
 #include "gfx/learned/detail/siamese_model.h"
 #include "gfx/onnx/detail/importer.h"
 #include "gfx/onnx/onnx.h"
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 namespace fn::gfx {
 
@@ -38,8 +38,9 @@ const SiameseExport& export_in(const std::string& folder) {
     std::string known;
     for (const SiameseExport& row : k_siamese_exports) {
         std::error_code ignored;
-        if (std::ranges::any_of(
-                row.files, [&](const char* file) { return std::filesystem::exists(folder + "/" + file, ignored); }))
+        if (std::ranges::any_of(row.files, [&](const char* file) {
+                return std::filesystem::exists(utf8_path(folder + "/" + file), ignored);
+            }))
             return row;
         known += text(known.empty() ? "" : ", or ", row.name, "'s ", row.files[1], " and ", row.files[2]);
     }

@@ -158,7 +158,7 @@ Term gelu(OnnxNode& node) {
 
 Term cast(OnnxNode& node) {
     const std::int64_t to = node.integer("to");
-    if (to == onnx::TensorProto::BFLOAT16) refuse(StatusCode::unsupported, "a cast to bfloat16 is not supported");
+    if (to == TensorProto::k_bfloat16) refuse(StatusCode::unsupported, "a cast to bfloat16 is not supported");
     return node.input(0).cast(element_type(to));
 }
 

@@ -15,100 +15,99 @@ bool is_default_domain(const std::string& domain) {
     return domain.empty() || domain == "ai.onnx";
 }
 
-int default_opset(const onnx::ModelProto& model) {
-    for (const auto& entry : model.opset_import()) {
-        if (!is_default_domain(entry.domain())) continue;
-        if (entry.version() < 1 || entry.version() > k_newest_opset)
-            refuse(StatusCode::unsupported, "opset ", entry.version(), " is outside the limits of 1 to ",
-                   k_newest_opset);
-        return static_cast<int>(entry.version());
+int default_opset(const ModelProto& model) {
+    for (const auto& entry : model.opset_import) {
+        if (!is_default_domain(entry.domain)) continue;
+        if (entry.version < 1 || entry.version > k_newest_opset)
+            refuse(StatusCode::unsupported, "opset ", entry.version, " is outside the limits of 1 to ", k_newest_opset);
+        return static_cast<int>(entry.version);
     }
     refuse(StatusCode::invalid_data, "it names no opset of ONNX's own operators; it may be cut short");
 }
 
-const onnx::GraphProto& checked_graph(const onnx::ModelProto& model) {
-    if (model.graph().output().empty()) refuse(StatusCode::invalid_data, "it has no graph with an output");
-    const onnx::GraphProto& graph = model.graph();
-    require_at_most(graph.node_size(), k_max_model_nodes, "the number of nodes");
-    require_at_most(std::max(graph.input_size(), graph.output_size()), k_max_model_nodes,
+const GraphProto& checked_graph(const ModelProto& model) {
+    if (model.graph.output.empty()) refuse(StatusCode::invalid_data, "it has no graph with an output");
+    const GraphProto& graph = model.graph;
+    require_at_most(graph.node.size(), k_max_model_nodes, "the number of nodes");
+    require_at_most(std::max(graph.input.size(), graph.output.size()), k_max_model_nodes,
                     "the number of inputs or outputs");
-    if (!graph.sparse_initializer().empty()) refuse(StatusCode::unsupported, "sparse weights are not supported");
+    if (!graph.sparse_initializer.empty()) refuse(StatusCode::unsupported, "sparse weights are not supported");
     return graph;
 }
 
 /// Old exporters list the weights among the inputs too.
-std::vector<const onnx::ValueInfoProto*> true_inputs(const onnx::GraphProto& graph) {
+std::vector<const ValueInfoProto*> true_inputs(const GraphProto& graph) {
     std::unordered_set<std::string_view> weights;
-    for (const auto& tensor : graph.initializer()) weights.insert(tensor.name());
-    std::vector<const onnx::ValueInfoProto*> inputs;
-    for (const auto& input : graph.input())
-        if (!weights.contains(input.name())) inputs.push_back(&input);
+    for (const auto& tensor : graph.initializer) weights.insert(tensor.name);
+    std::vector<const ValueInfoProto*> inputs;
+    for (const auto& input : graph.input)
+        if (!weights.contains(input.name)) inputs.push_back(&input);
     return inputs;
 }
 
-GraphPort declared_port(const onnx::ValueInfoProto& info) {
-    const auto& type = info.type().tensor_type();
-    GraphPort port{info.name(), {}, type.elem_type() == 0 ? ElementType::float32 : element_type(type.elem_type())};
-    for (const auto& size : type.shape().dim())
-        port.shape.push_back(size.has_dim_value() && size.dim_value() >= 0 ? size.dim_value() : -1);
+GraphPort declared_port(const ValueInfoProto& info) {
+    const TensorTypeProto type = info.type.tensor_type.value_or(TensorTypeProto());
+    GraphPort port{info.name, {}, type.elem_type == 0 ? ElementType::float32 : element_type(type.elem_type)};
+    if (type.shape)
+        for (const auto& size : type.shape->dim)
+            port.shape.push_back(std::max<std::int64_t>(size.dim_value.value_or(-1), -1));
     return port;
 }
 
-std::map<std::string, std::string> read_metadata(const onnx::ModelProto& model) {
+std::map<std::string, std::string> read_metadata(const ModelProto& model) {
     std::map<std::string, std::string> metadata;
-    for (const auto& entry : model.metadata_props()) metadata[entry.key()] = entry.value();
+    for (const auto& entry : model.metadata_props) metadata[entry.key] = entry.value;
     return metadata;
 }
 
 /// As the table of operators has it.
-std::string operator_name(const onnx::NodeProto& node) {
-    return is_default_domain(node.domain()) ? node.op_type() : node.domain() + "." + node.op_type();
+std::string operator_name(const NodeProto& node) {
+    return is_default_domain(node.domain) ? node.op_type : node.domain + "." + node.op_type;
 }
 
-std::string describe_node(const onnx::NodeProto& node) {
-    const std::string& name = node.name().empty() && !node.output().empty() ? node.output(0) : node.name();
+std::string describe_node(const NodeProto& node) {
+    const std::string& name = node.name.empty() && !node.output.empty() ? node.output[0] : node.name;
     const std::string type = printable(operator_name(node));
     return text(type.substr(1, type.size() - 2), " ", printable(name));
 }
 
 /// The row for a node, as far as that can be judged without its inputs.
-const Operator& find_operator(const onnx::NodeProto& node) {
+const Operator& find_operator(const NodeProto& node) {
     const auto found = operator_table().find(operator_name(node));
     if (found == operator_table().end()) refuse(StatusCode::unsupported, "the operator is not supported");
     const Operator& row = found->second;
-    require(node.input().size() <= static_cast<int>(row.max_inputs), "it has ", node.input().size(),
-            " inputs; it takes at most ", row.max_inputs);
-    require(!node.output().empty(), "it has no output");
+    require(node.input.size() <= row.max_inputs, "it has ", node.input.size(), " inputs; it takes at most ",
+            row.max_inputs);
+    require(!node.output.empty(), "it has no output");
     const std::string honoured = text(" ", row.attributes, " consumed_inputs "); // That one was a hint about memory.
-    for (const auto& attribute : node.attribute())
-        if (attribute.name().find(' ') != std::string::npos ||
-            honoured.find(" " + attribute.name() + " ") == std::string::npos)
-            refuse(StatusCode::unsupported, "the attribute ", printable(attribute.name()), " is not supported");
+    for (const auto& attribute : node.attribute)
+        if (attribute.name.find(' ') != std::string::npos ||
+            honoured.find(" " + attribute.name + " ") == std::string::npos)
+            refuse(StatusCode::unsupported, "the attribute ", printable(attribute.name), " is not supported");
     return row;
 }
 
 class Importer {
 public:
-    Importer(const onnx::ModelProto& model, TensorDecoder decoder)
+    Importer(const ModelProto& model, TensorDecoder decoder)
         : m_proto(checked_graph(model)), m_opset(default_opset(model)), m_decoder(std::move(decoder)) {}
 
     Graph run(const OnnxDesc& desc) {
-        for (const auto& tensor : m_proto.initializer())
-            define(tensor.name(),
-                   concerning("the tensor " + printable(tensor.name()), [&] { return weights(tensor); }));
+        for (const auto& tensor : m_proto.initializer)
+            define(tensor.name, concerning("the tensor " + printable(tensor.name), [&] { return weights(tensor); }));
         add_inputs(desc.inputs);
-        for (const auto& output : m_proto.output()) m_wanted.insert(output.name());
-        for (const auto& node : m_proto.node()) m_wanted.insert(node.input().begin(), node.input().end());
+        for (const auto& output : m_proto.output) m_wanted.insert(output.name);
+        for (const auto& node : m_proto.node) m_wanted.insert(node.input.begin(), node.input.end());
         add_nodes();
 
         std::vector<ValueId> outputs;
-        for (const auto& output : m_proto.output()) {
-            const auto found = m_values.find(output.name());
+        for (const auto& output : m_proto.output) {
+            const auto found = m_values.find(output.name);
             if (found == m_values.end())
-                refuse(StatusCode::invalid_data, "nothing produces the output ", printable(output.name()));
-            concerning("the output " + printable(output.name()), [&] { check_exact(found->second); });
+                refuse(StatusCode::invalid_data, "nothing produces the output ", printable(output.name));
+            concerning("the output " + printable(output.name), [&] { check_exact(found->second); });
             outputs.push_back(found->second);
-            m_result.outputs.push_back({output.name(), m_builder.shape(found->second), m_builder.type(found->second)});
+            m_result.outputs.push_back({output.name, m_builder.shape(found->second), m_builder.type(found->second)});
         }
         add_counts(outputs);
         m_result.data = std::make_shared<GraphData>(m_builder.finish(outputs));
@@ -125,8 +124,8 @@ private:
     /// Each output whose size depends on the data is zeroed past that size, which becomes one more output.
     void add_counts(std::vector<ValueId>& outputs) {
         const OnnxNode node{.graph = m_builder, .given = m_given, .counts = &m_counts};
-        for (int i = 0; i < m_proto.output_size(); ++i) {
-            const auto found = m_extents.find(m_proto.output(i).name());
+        for (int i = 0; i < std::ssize(m_proto.output); ++i) {
+            const auto found = m_extents.find(m_proto.output[i].name);
             if (found == m_extents.end()) continue;
             const auto& [name, extent] = *found;
             const Term padded{&m_builder, outputs[i]};
@@ -151,7 +150,7 @@ private:
                 refuse(StatusCode::unsupported, "it holds ", value, "; integers are exact only up to 2^24");
     }
 
-    ValueId weights(const onnx::TensorProto& tensor) {
+    ValueId weights(const TensorProto& tensor) {
         DecodedTensor decoded = m_decoder.decode(tensor);
         return m_builder.weights(decoded.shape, decoded.type, std::move(decoded.values));
     }
@@ -162,19 +161,19 @@ private:
         for (std::size_t i = 0; i < settings.size(); ++i) {
             const std::string& name = settings[i].name;
             const auto named =
-                std::find_if(inputs.begin(), inputs.end(), [&](auto* input) { return input->name() == name; });
+                std::find_if(inputs.begin(), inputs.end(), [&](auto* input) { return input->name == name; });
             const std::size_t index = name.empty() ? i : named - inputs.begin();
             require(name.empty() || named != inputs.end(), "it has no input named ", printable(name));
             require(index < inputs.size(), settings.size(), " inputs were given; it has ", inputs.size());
-            require(!chosen[index], "the input ", printable(inputs[index]->name()), " was given twice");
+            require(!chosen[index], "the input ", printable(inputs[index]->name), " was given twice");
             chosen[index] = &settings[i];
         }
         for (std::size_t i = 0; i < inputs.size(); ++i)
-            concerning("the input " + printable(inputs[i]->name()), [&] { add_input(*inputs[i], chosen[i]); });
+            concerning("the input " + printable(inputs[i]->name), [&] { add_input(*inputs[i], chosen[i]); });
     }
 
-    static Shape input_shape(const onnx::ValueInfoProto& info, Shape declared, const OnnxTensor* setting) {
-        const bool has_shape = info.type().tensor_type().has_shape();
+    static Shape input_shape(const ValueInfoProto& info, Shape declared, const OnnxTensor* setting) {
+        const bool has_shape = info.type.tensor_type->shape.has_value();
         if (setting) {
             require(!has_shape || setting->shape.size() == declared.size(), "the shape ", describe(setting->shape),
                     " has another rank than the model's ", describe(declared));
@@ -186,12 +185,12 @@ private:
         return declared;
     }
 
-    void add_input(const onnx::ValueInfoProto& info, const OnnxTensor* setting) {
-        if (!info.type().has_tensor_type()) refuse(StatusCode::unsupported, "it is not a tensor");
+    void add_input(const ValueInfoProto& info, const OnnxTensor* setting) {
+        if (!info.type.tensor_type) refuse(StatusCode::unsupported, "it is not a tensor");
         GraphPort port = declared_port(info);
         port.shape = input_shape(info, port.shape, setting);
-        const int onnx_type = info.type().tensor_type().elem_type();
-        if (onnx_type == 0 || onnx_type == onnx::TensorProto::DOUBLE || onnx_type == onnx::TensorProto::BFLOAT16)
+        const int onnx_type = info.type.tensor_type->elem_type;
+        if (onnx_type == 0 || onnx_type == TensorProto::k_double || onnx_type == TensorProto::k_bfloat16)
             refuse(StatusCode::unsupported, "an input of type ", type_name(onnx_type), " is not supported");
 
         std::optional<ValueId> known;
@@ -212,19 +211,19 @@ private:
     /// The file's own order, as far as that puts each node after those that it reads.
     std::vector<int> sorted_nodes() const {
         std::unordered_map<std::string_view, int> producers;
-        for (int i = 0; i < m_proto.node_size(); ++i)
-            for (const std::string& name : m_proto.node(i).output())
+        for (int i = 0; i < std::ssize(m_proto.node); ++i)
+            for (const std::string& name : m_proto.node[i].output)
                 if (!name.empty() && (m_values.contains(name) || !producers.emplace(name, i).second))
                     refuse(StatusCode::invalid_data, printable(name), " is defined twice");
 
-        std::vector<int> waiting(m_proto.node_size());
+        std::vector<int> waiting(m_proto.node.size());
         std::vector<std::vector<int>> readers(waiting.size());
         std::priority_queue<int, std::vector<int>, std::greater<>> ready;
-        for (int i = 0; i < m_proto.node_size(); ++i) {
-            for (const std::string& name : m_proto.node(i).input()) {
+        for (int i = 0; i < std::ssize(m_proto.node); ++i) {
+            for (const std::string& name : m_proto.node[i].input) {
                 if (name.empty() || m_values.contains(name)) continue;
                 if (!producers.contains(name))
-                    refuse(StatusCode::invalid_data, describe_node(m_proto.node(i)), " reads ", printable(name),
+                    refuse(StatusCode::invalid_data, describe_node(m_proto.node[i]), " reads ", printable(name),
                            ", which nothing produces");
                 readers[producers[name]].push_back(i);
                 ++waiting[i];
@@ -238,8 +237,8 @@ private:
             for (const int reader : readers[order.back()])
                 if (--waiting[reader] == 0) ready.push(reader);
         }
-        for (int i = 0; i < m_proto.node_size(); ++i)
-            if (waiting[i] > 0) refuse(StatusCode::invalid_data, describe_node(m_proto.node(i)), " depends on a cycle");
+        for (int i = 0; i < std::ssize(m_proto.node); ++i)
+            if (waiting[i] > 0) refuse(StatusCode::invalid_data, describe_node(m_proto.node[i]), " depends on a cycle");
         return order;
     }
 
@@ -247,7 +246,7 @@ private:
     void add_nodes() {
         std::vector<Status> failures;
         for (const int index : sorted_nodes()) {
-            const onnx::NodeProto& node = m_proto.node(index);
+            const NodeProto& node = m_proto.node[index];
             try {
                 add_node(node);
             } catch (const Refusal& refusal) {
@@ -261,23 +260,23 @@ private:
         refuse(failures[0].code == StatusCode::invalid_argument ? StatusCode::invalid_data : failures[0].code, message);
     }
 
-    void add_node(const onnx::NodeProto& proto) {
+    void add_node(const NodeProto& proto) {
         const Operator& row = find_operator(proto);
         OnnxNode node{.graph = m_builder, .opset = m_opset, .given = m_given, .counts = &m_counts};
-        for (const std::string& name : proto.input()) {
+        for (const std::string& name : proto.input) {
             const auto found = m_values.find(name);
             if (!name.empty() && found == m_values.end()) return; // An earlier failure hides it.
             if (m_extents.contains(name)) node.extents[node.inputs.size()] = m_extents.at(name);
             node.inputs.push_back(name.empty() ? -1 : found->second);
         }
-        node.output_count = proto.output_size();
-        for (const auto& attribute : proto.attribute())
-            require(node.attributes.emplace(attribute.name(), read_attribute(attribute)).second, "the attribute ",
-                    attribute.name(), " is given twice");
+        node.output_count = proto.output.size();
+        for (const auto& attribute : proto.attribute)
+            require(node.attributes.emplace(attribute.name, read_attribute(attribute)).second, "the attribute ",
+                    attribute.name, " is given twice");
 
         const Term first = m_counts.empty() ? row.import(node) : import_with_extents(row, node);
-        for (int i = 0; i < proto.output_size(); ++i) {
-            const std::string& name = proto.output(i);
+        for (int i = 0; i < std::ssize(proto.output); ++i) {
+            const std::string& name = proto.output[i];
             if (name.empty() || !m_wanted.contains(name)) continue;
             if (i > std::ssize(node.more_outputs)) refuse(StatusCode::unsupported, "output ", i, " is not supported");
             define(name, i == 0 ? first.id : node.more_outputs[i - 1].id);
@@ -285,20 +284,20 @@ private:
         }
     }
 
-    Attribute read_attribute(const onnx::AttributeProto& attribute) {
-        using Proto = onnx::AttributeProto;
-        switch (attribute.type()) {
-        case Proto::INT: return Shape{attribute.i()};
-        case Proto::INTS: return Shape(attribute.ints().begin(), attribute.ints().end());
-        case Proto::FLOAT: return std::vector<double>{attribute.f()};
-        case Proto::FLOATS: return std::vector<double>(attribute.floats().begin(), attribute.floats().end());
-        case Proto::STRING: return attribute.s();
-        case Proto::TENSOR: return Term{&m_builder, weights(attribute.t())};
-        default: refuse(StatusCode::invalid_data, "the attribute ", attribute.name(), " has the wrong type");
+    Attribute read_attribute(const AttributeProto& attribute) {
+        using Proto = AttributeProto;
+        switch (attribute.type) {
+        case Proto::k_int: return Shape{attribute.i};
+        case Proto::k_ints: return attribute.ints;
+        case Proto::k_float: return std::vector<double>{attribute.f};
+        case Proto::k_floats: return std::vector<double>(attribute.floats.begin(), attribute.floats.end());
+        case Proto::k_string: return attribute.s;
+        case Proto::k_tensor: return Term{&m_builder, attribute.t ? weights(*attribute.t) : weights({})};
+        default: refuse(StatusCode::invalid_data, "the attribute ", attribute.name, " has the wrong type");
         }
     }
 
-    const onnx::GraphProto& m_proto;
+    const GraphProto& m_proto;
     int m_opset;
     TensorDecoder m_decoder;
     GraphBuilder m_builder;
@@ -312,15 +311,15 @@ private:
 
 } // namespace
 
-OnnxSignature read_signature(const onnx::ModelProto& model) {
-    const onnx::GraphProto& graph = checked_graph(model);
+OnnxSignature read_signature(const ModelProto& model) {
+    const GraphProto& graph = checked_graph(model);
     OnnxSignature signature{.metadata = read_metadata(model)};
     for (const auto* input : true_inputs(graph)) signature.inputs.push_back(declared_port(*input));
-    for (const auto& output : graph.output()) signature.outputs.push_back(declared_port(output));
+    for (const auto& output : graph.output) signature.outputs.push_back(declared_port(output));
     return signature;
 }
 
-Graph import_model(const onnx::ModelProto& model, TensorDecoder decoder, const OnnxDesc& desc) {
+Graph import_model(const ModelProto& model, TensorDecoder decoder, const OnnxDesc& desc) {
     Graph graph = Importer(model, std::move(decoder)).run(desc);
     graph.metadata = read_metadata(model);
     return graph;

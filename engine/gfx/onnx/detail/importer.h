@@ -10,8 +10,8 @@ constexpr int k_max_model_nodes = 1 << 16;
 /// A newer opset could give an operator another meaning.
 constexpr int k_newest_opset = 26;
 
-OnnxSignature read_signature(const onnx::ModelProto& model);
-Graph import_model(const onnx::ModelProto& model, TensorDecoder decoder, const OnnxDesc& desc);
+OnnxSignature read_signature(const ModelProto& model);
+Graph import_model(const ModelProto& model, TensorDecoder decoder, const OnnxDesc& desc);
 
 /// Runs `body`, and puts `subject` in front of the message of any refusal.
 template <class Body>

@@ -1,5 +1,6 @@
 #include "gfx/onnx/detail/protos.h"
 
+#include "gfx/detail/paths.h"
 #include "gfx/onnx/detail/operator.h"
 
 #include <algorithm>
@@ -15,18 +16,13 @@ namespace fn::gfx::detail {
 namespace {
 
 namespace fs = std::filesystem;
-using onnx::TensorProto;
 
 static_assert(std::endian::native == std::endian::little, "ONNX's raw data is little-endian");
 
 // In the order of ElementType.
-constexpr std::array k_onnx_types = {TensorProto::FLOAT, TensorProto::INT32,   TensorProto::INT64,
-                                     TensorProto::BOOL,  TensorProto::FLOAT16, TensorProto::UINT8,
-                                     TensorProto::INT8,  TensorProto::UINT16,  TensorProto::INT16};
-
-fs::path utf8_path(const std::string& path) {
-    return std::u8string(path.begin(), path.end());
-}
+constexpr std::array k_onnx_types = {TensorProto::k_float, TensorProto::k_int32,   TensorProto::k_int64,
+                                     TensorProto::k_bool,  TensorProto::k_float16, TensorProto::k_uint8,
+                                     TensorProto::k_int8,  TensorProto::k_uint16,  TensorProto::k_int16};
 
 std::uint64_t size_of_file(const fs::path& path, std::string_view name) {
     std::error_code error;
@@ -71,17 +67,17 @@ double as_double(Stored value) {
 /// Calls `use(field, to_double)` with a type's own field. `to_double` takes an element as raw data holds it.
 template <class Use>
 void with_encoding(const TensorProto& tensor, const Use& use) {
-    switch (tensor.data_type()) {
-    case TensorProto::FLOAT: return use(tensor.float_data(), as_double<float>);
-    case TensorProto::DOUBLE: return use(tensor.double_data(), as_double<double>);
-    case TensorProto::FLOAT16: return use(tensor.int32_data(), from_half);
-    case TensorProto::BFLOAT16: return use(tensor.int32_data(), from_brain_float);
-    case TensorProto::INT64: return use(tensor.int64_data(), as_double<std::int64_t>);
-    case TensorProto::INT32: return use(tensor.int32_data(), as_double<std::int32_t>);
-    case TensorProto::INT16: return use(tensor.int32_data(), as_double<std::int16_t>);
-    case TensorProto::UINT16: return use(tensor.int32_data(), as_double<std::uint16_t>);
-    case TensorProto::INT8: return use(tensor.int32_data(), as_double<std::int8_t>);
-    default: return use(tensor.int32_data(), as_double<std::uint8_t>);
+    switch (tensor.data_type) {
+    case TensorProto::k_float: return use(tensor.float_data, as_double<float>);
+    case TensorProto::k_double: return use(tensor.double_data, as_double<double>);
+    case TensorProto::k_float16: return use(tensor.int32_data, from_half);
+    case TensorProto::k_bfloat16: return use(tensor.int32_data, from_brain_float);
+    case TensorProto::k_int64: return use(tensor.int64_data, as_double<std::int64_t>);
+    case TensorProto::k_int32: return use(tensor.int32_data, as_double<std::int32_t>);
+    case TensorProto::k_int16: return use(tensor.int32_data, as_double<std::int16_t>);
+    case TensorProto::k_uint16: return use(tensor.int32_data, as_double<std::uint16_t>);
+    case TensorProto::k_int8: return use(tensor.int32_data, as_double<std::int8_t>);
+    default: return use(tensor.int32_data, as_double<std::uint8_t>);
     }
 }
 
@@ -105,6 +101,16 @@ fs::path inside_folder(const std::string& model_path, const std::string& locatio
     return file;
 }
 
+template <class Message>
+Message parse_message(std::span<const std::byte> bytes, std::string_view what) {
+    require_at_most(bytes.size(), k_max_model_bytes, "the size in bytes");
+    if (bytes.empty()) refuse(StatusCode::invalid_data, "it is empty, not an ONNX ", what);
+    Message message;
+    if (!parse(bytes, message))
+        refuse(StatusCode::invalid_data, "it is not an ONNX ", what, ", or it is cut short or damaged");
+    return message;
+}
+
 } // namespace
 
 std::vector<std::byte> read_model_file(const std::string& path) {
@@ -115,23 +121,24 @@ std::vector<std::byte> read_model_file(const std::string& path) {
     return bytes;
 }
 
-void parse_message(std::span<const std::byte> bytes, google::protobuf::MessageLite& message, std::string_view what) {
-    require_at_most(bytes.size(), k_max_model_bytes, "the size in bytes");
-    if (bytes.empty()) refuse(StatusCode::invalid_data, "it is empty, not an ONNX ", what);
-    if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
-        refuse(StatusCode::invalid_data, "it is not an ONNX ", what, ", or it is cut short or damaged");
+ModelProto parse_model(std::span<const std::byte> bytes) {
+    return parse_message<ModelProto>(bytes, "model");
+}
+
+TensorProto parse_tensor(std::span<const std::byte> bytes) {
+    return parse_message<TensorProto>(bytes, "tensor");
 }
 
 ElementType element_type(std::int64_t onnx_type) {
-    if (onnx_type == TensorProto::DOUBLE || onnx_type == TensorProto::BFLOAT16) return ElementType::float32;
-    const auto* found = std::find(k_onnx_types.begin(), k_onnx_types.end(), onnx_type);
+    if (onnx_type == TensorProto::k_double || onnx_type == TensorProto::k_bfloat16) return ElementType::float32;
+    const auto found = std::find(k_onnx_types.begin(), k_onnx_types.end(), onnx_type);
     if (found == k_onnx_types.end())
         refuse(StatusCode::unsupported, "the element type ", type_name(onnx_type), " is not supported");
     return static_cast<ElementType>(found - k_onnx_types.begin());
 }
 
 std::string type_name(std::int64_t onnx_type) {
-    // By TensorProto's numbers. The ONNX library that we are built with may be older than the model.
+    // By TensorProto's numbers.
     constexpr std::array names = {
         "undefined", "float32",    "uint8",      "int8",         "uint16",         "int16",      "int32",
         "int64",     "string",     "bool",       "float16",      "float64",        "uint32",     "uint64",
@@ -149,12 +156,11 @@ std::string TensorDecoder::external_data(const TensorProto& tensor, std::size_t 
         refuse(StatusCode::unsupported, "its data is in another file, so the model must be loaded by its path");
     std::string location;
     std::uint64_t offset = 0;
-    for (const auto& entry : tensor.external_data()) {
-        if (entry.key() == "location") location = entry.value();
-        if (entry.key() == "offset") offset = parse_count(entry.value());
-        if (entry.key() == "length" && parse_count(entry.value()) != bytes)
-            refuse(StatusCode::invalid_data, "its external data has ", entry.value(), " bytes; its shape needs ",
-                   bytes);
+    for (const auto& entry : tensor.external_data) {
+        if (entry.key == "location") location = entry.value;
+        if (entry.key == "offset") offset = parse_count(entry.value);
+        if (entry.key == "length" && parse_count(entry.value) != bytes)
+            refuse(StatusCode::invalid_data, "its external data has ", entry.value, " bytes; its shape needs ", bytes);
     }
     const fs::path file = inside_folder(*m_path, location);
     const std::string name = "the external data " + printable(location);
@@ -167,24 +173,25 @@ std::string TensorDecoder::external_data(const TensorProto& tensor, std::size_t 
 }
 
 DecodedTensor TensorDecoder::decode(const TensorProto& tensor) {
-    DecodedTensor out{{tensor.dims().begin(), tensor.dims().end()}, element_type(tensor.data_type()), {}};
+    DecodedTensor out{tensor.dims, element_type(tensor.data_type), {}};
     require_at_most(out.shape.size(), k_max_rank, "its rank");
     const auto count = static_cast<std::size_t>(checked_elements(out.shape));
     with_encoding(tensor, [&]<class Stored>(const auto& field, double (*to_double)(Stored)) {
         const std::size_t bytes = count * sizeof(Stored);
-        const bool is_external = tensor.data_location() == TensorProto::EXTERNAL;
-        const bool is_raw = is_external || tensor.has_raw_data();
-        const std::size_t present = is_raw ? tensor.raw_data().size() : field.size() * sizeof(Stored);
+        const bool is_external = tensor.is_external;
+        const bool is_raw = is_external || tensor.raw_data;
+        const std::string_view inside = tensor.raw_data.value_or("");
+        const std::size_t present = is_raw ? inside.size() : field.size() * sizeof(Stored);
         if (!is_external && present != bytes)
             refuse(StatusCode::invalid_data, "it has ", present, " bytes of data; its shape ", describe(out.shape),
                    " needs ", bytes);
         m_bytes += count * (is_float(out.type) ? sizeof(float) : sizeof(double));
         require_at_most(m_bytes, k_max_model_bytes, "the size of the model's tensors in bytes");
         const std::string external = is_external ? external_data(tensor, bytes) : std::string();
-        const char* raw = is_external ? external.data() : tensor.raw_data().data();
+        const char* raw = is_external ? external.data() : inside.data();
         if (is_float(out.type)) out.values.floats.reserve(count);
         for (std::size_t i = 0; i < count; ++i) {
-            Stored stored = is_raw ? Stored{} : static_cast<Stored>(field.Get(static_cast<int>(i)));
+            Stored stored = is_raw ? Stored{} : static_cast<Stored>(field[i]);
             if (is_raw) std::memcpy(&stored, raw + i * sizeof(Stored), sizeof(Stored));
             out.values.append(out.type, to_double(stored));
         }
@@ -195,13 +202,9 @@ DecodedTensor TensorDecoder::decode(const TensorProto& tensor) {
 void write_tensor_file(const std::string& path, const OnnxTensor& tensor) {
     require(checked_elements(tensor.shape) == std::ssize(tensor.values), tensor.values.size(),
             " values do not fill the shape ", describe(tensor.shape));
-    TensorProto proto;
-    proto.set_name(tensor.name);
-    proto.mutable_dims()->Add(tensor.shape.begin(), tensor.shape.end());
     require(static_cast<std::size_t>(tensor.type) < k_onnx_types.size(), "the element type is unknown");
-    proto.set_data_type(k_onnx_types[static_cast<std::size_t>(tensor.type)]);
+    std::string raw;
     const auto write = [&]<class Stored>(Stored) {
-        std::string& raw = *proto.mutable_raw_data();
         for (double value : tensor.values) {
             if (tensor.type == ElementType::float16) value = half_bits(value);
             if constexpr (std::is_integral_v<Stored>)
@@ -223,9 +226,11 @@ void write_tensor_file(const std::string& path, const OnnxTensor& tensor) {
     case ElementType::uint16: write(std::uint16_t{}); break;
     case ElementType::int16: write(std::int16_t{}); break;
     }
-    require_at_most(proto.raw_data().size(), k_max_model_bytes, "the tensor's size in bytes");
+    require_at_most(raw.size(), k_max_model_bytes, "the tensor's size in bytes");
+    const std::string bytes =
+        serialise_tensor(tensor.name, tensor.shape, k_onnx_types[static_cast<std::size_t>(tensor.type)], raw);
     std::ofstream file(utf8_path(path), std::ios::binary);
-    if (!file || !proto.SerializeToOstream(&file) || !file.flush())
+    if (!file || !file.write(bytes.data(), std::ssize(bytes)) || !file.flush())
         refuse(StatusCode::io_error, "cannot write the file: ", std::generic_category().message(errno));
 }
 

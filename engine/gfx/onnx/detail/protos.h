@@ -1,10 +1,9 @@
-// ONNX's protobuf messages: reading them from untrusted bytes, and the tensors and types in them.
+// ONNX's files: reading them, which are untrusted, and the tensors and types in them.
 #pragma once
 
 #include "gfx/nn/detail/graph/graph_data.h"
+#include "gfx/onnx/detail/messages.h"
 #include "gfx/onnx/onnx.h"
-
-#include <onnx/onnx_pb.h>
 
 #include <optional>
 
@@ -14,8 +13,9 @@ namespace fn::gfx::detail {
 constexpr std::size_t k_max_model_bytes = std::size_t{1} << 30;
 
 std::vector<std::byte> read_model_file(const std::string& path);
-/// `what` names the message for a refusal.
-void parse_message(std::span<const std::byte> bytes, google::protobuf::MessageLite& message, std::string_view what);
+/// The messages point into `bytes`.
+ModelProto parse_model(std::span<const std::byte> bytes);
+TensorProto parse_tensor(std::span<const std::byte> bytes);
 
 /// Doubles and bfloat16 count as float32. Refuses the types that have no ElementType.
 ElementType element_type(std::int64_t onnx_type);
@@ -35,10 +35,10 @@ public:
     /// External data is looked for beside the file at `path`, and refused if there is none.
     explicit TensorDecoder(std::optional<std::string> path) : m_path(std::move(path)) {}
 
-    DecodedTensor decode(const onnx::TensorProto& tensor);
+    DecodedTensor decode(const TensorProto& tensor);
 
 private:
-    std::string external_data(const onnx::TensorProto& tensor, std::size_t bytes) const;
+    std::string external_data(const TensorProto& tensor, std::size_t bytes) const;
 
     std::optional<std::string> m_path;
     std::size_t m_bytes = 0;
