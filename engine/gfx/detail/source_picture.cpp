@@ -9,14 +9,21 @@ namespace fn::gfx::detail {
 
 namespace {
 
+/// In a compatibility context, which is what `wglCreateContext` makes, Mesa takes the question for an error.
+bool tells_texture_target(const Device& device) {
+    return device.gl.GetTextureParameteriv != nullptr &&
+           (device.info.version.find("Mesa") == std::string::npos ||
+            (device.integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0);
+}
+
 /// One of the host's textures, bound to unit 0 while questions are asked.
 class HostTexture {
 public:
     HostTexture(Device& device, GLuint texture, const GlTarget& target) : m_gl(device.gl), m_target(target.name) {
         require(m_gl.IsTexture(texture) == GL_TRUE, texture, " is not the name of a texture in this context");
-        // Before direct state access, only a failed bind shows that it has another target.
+        // Otherwise only a failed bind shows that it has another target.
         auto own = static_cast<GLint>(m_target);
-        if (m_gl.GetTextureParameteriv != nullptr) m_gl.GetTextureParameteriv(texture, GL_TEXTURE_TARGET, &own);
+        if (tells_texture_target(device)) m_gl.GetTextureParameteriv(texture, GL_TEXTURE_TARGET, &own);
         if (static_cast<GLenum>(own) == m_target) device.bindings.texture(0, texture, m_target);
         if (static_cast<GLuint>(device.integer(binding_query(m_target))) != texture) {
             refuse(StatusCode::unsupported, "texture ", texture, " is not a ", target.text,
