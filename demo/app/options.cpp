@@ -63,7 +63,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
                                  "A picture-to-picture network, such as a mask's or a depth map's: a file, or sinet");
     cli::add_effect_options(app, apply->type_name("FILE"), options.effect, "--input-size");
     auto* paused = app.add_flag("--paused", options.paused, "Wait at the first frame");
-    app.add_option("--size", size, "Of the window")->type_name("WxH");
+    app.add_option("--size", size, "Of the window, in pixels")->type_name("WxH");
     cli::add_number(app, "--frames", options.frames, 1, INT_MAX, "Exit after N frames, and print their rate")
         ->excludes(paused);
     app.add_option("--screenshot", options.screenshot, "Save the window after --frames (default: 30), and exit")

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <string_view>
 
 namespace fn::app {
 namespace {
@@ -26,6 +27,19 @@ std::runtime_error glfw_failure(const std::string& what) {
     return std::runtime_error(what + ": " + (cause != nullptr ? cause : "no cause was given"));
 }
 
+/// Wayland sizes a window in units that the screen's scale enlarges, but GLFW gives the screen's size in pixels.
+float pixels_per_unit() {
+#if GLFW_VERSION_MAJOR == 3 && GLFW_VERSION_MINOR < 4 // It is built for one platform, which its version names.
+    const bool wayland = std::string_view(glfwGetVersionString()).find("Wayland") != std::string_view::npos;
+#else
+    const bool wayland = glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#endif
+    float scale = 1;
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor(); monitor != nullptr && wayland)
+        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    return scale;
+}
+
 glm::ivec2 default_window_size() {
     glm::ivec2 screen{0};
     if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
@@ -34,7 +48,9 @@ glm::ivec2 default_window_size() {
     return {width, width * 9 / 16};
 }
 
-GLFWwindow* create_window(glm::ivec2 size) {
+GLFWwindow* create_window(glm::ivec2 pixels) {
+    const float unit = pixels_per_unit();
+    const glm::ivec2 size = glm::vec2(pixels) / unit;
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -42,7 +58,7 @@ GLFWwindow* create_window(glm::ivec2 size) {
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     GLFWwindow* window = glfwCreateWindow(size.x, size.y, "fngfx", nullptr, nullptr);
     if (window == nullptr) throw glfw_failure("no window with OpenGL 4.3 could be opened");
-    const glm::ivec2 least = glm::vec2(k_design_size) * k_least_scale;
+    const glm::ivec2 least = glm::vec2(k_design_size) * k_least_scale / unit;
     glfwSetWindowSizeLimits(window, least.x, least.y, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(window);
     glfwSwapInterval(1);
