@@ -4,7 +4,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavdevice libavformat libavcodec libswscale>=6.1 libavutil)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
-pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET GraphicsMagick libexif libpng libtiff-4>=4.5 libwebpdemux)
+pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET GraphicsMagick libexif libpng libtiff-4>=4.5 libwebp libwebpdemux)
 find_library(FNGFX_LIBCSV csv REQUIRED)
 find_file(FNGFX_FONT DejaVuSans.ttf REQUIRED PATHS /usr/share/fonts
           PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF truetype)
