@@ -30,8 +30,13 @@ function(fngfx_install_library name module)
     install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
+if(WIN32)
+    set(headless_libs "-lopengl32 -lgdi32 -luser32")
+else()
+    set(headless_libs -lEGL)
+endif()
 fngfx_install_library(gfx fngfx FOLDERS gfx gfx/vision gfx/nn LIBS -pthread DESCRIPTION "${PROJECT_DESCRIPTION}")
-fngfx_install_library(gfx_headless fngfx-headless FOLDERS gfx/headless REQUIRES fngfx LIBS -lEGL
+fngfx_install_library(gfx_headless fngfx-headless FOLDERS gfx/headless REQUIRES fngfx LIBS ${headless_libs}
                       DESCRIPTION "An OpenGL context with no display for fngfx")
 fngfx_install_library(gfx_onnx fngfx-onnx FOLDERS gfx/onnx REQUIRES fngfx DESCRIPTION "ONNX import for fngfx")
 
@@ -53,7 +58,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR}
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/third_party/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/third_party)
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT WIN32)
     set(CPACK_GENERATOR DEB)
     set(CPACK_PACKAGE_CONTACT "The fngfx project" CACHE STRING "The Maintainer field of the .deb")
     set(CPACK_STRIP_FILES ON)

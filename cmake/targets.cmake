@@ -24,7 +24,14 @@ function(fngfx_configure_target target)
     if(CMAKE_UNITY_BUILD)
         cmake_language(EVAL CODE "cmake_language(DEFER CALL fngfx_group_by_folder ${target})")
     endif()
-    if(NOT MSVC)
+    if(WIN32)
+        target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
+    endif()
+    if(MSVC)
+        # Sources are UTF-8 in any code page, and a folder as one translation unit has many sections.
+        target_compile_options(${target} PRIVATE /utf-8 /permissive- /EHsc /bigobj)
+        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
+    else()
         # Desc structs are meant to be initialised in part. Refusals are exceptions inside the library, whatever the
         # host's flags say.
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers

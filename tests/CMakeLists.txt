@@ -1,5 +1,4 @@
 find_package(doctest CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # Plain CPU versions of the algorithms, for the tests and the benchmark.
@@ -12,7 +11,12 @@ target_compile_definitions(fngfx_reference PRIVATE FNGFX_DEFAULT_DATA="${PROJECT
 target_link_libraries(fngfx_reference PUBLIC fn::gfx_onnx)
 
 # main(), the GL context and the helpers of every test program.
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+if(WIN32)
+    set(system windows)
+else()
+    set(system linux)
+endif()
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp support/${system}/*.cpp)
 add_library(fngfx_test_support STATIC ${support_sources})
 fngfx_configure_target(fngfx_test_support)
 fngfx_embed_shaders(fngfx_test_support ${CMAKE_CURRENT_SOURCE_DIR}/shaders test_shader_files)
@@ -24,13 +28,17 @@ target_compile_definitions(fngfx_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_A
 target_link_libraries(fngfx_test_support PUBLIC fngfx_reference fn::gfx_headless fngfx_host_gl doctest::doctest
                                                 Threads::Threads)
 # Test cases are long and run once, so optimising them costs more time than it saves. The references are optimised.
-target_compile_options(fngfx_test_support INTERFACE -O0)
+target_compile_options(fngfx_test_support INTERFACE $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
 
 add_executable(fngfx-tests)
 fngfx_configure_target(fngfx-tests)
-target_link_libraries(fngfx-tests PRIVATE fngfx_test_support onnx_proto)
+target_link_libraries(fngfx-tests PRIVATE fngfx_test_support)
+fngfx_use_protozero(fngfx-tests)
 foreach(part IN ITEMS core histogram vision nn onnx learned soak)
     file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
+    if(WIN32) # These hold the reader to Protobuf's, which is not built for Windows.
+        list(FILTER sources EXCLUDE REGEX "/onnx/test_(messages|mutations).cpp$")
+    endif()
     target_sources(fngfx-tests PRIVATE ${sources})
     add_test(NAME ${part} COMMAND fngfx-tests --source-file=*tests/${part}/*)
     add_test(NAME ${part}-baseline COMMAND fngfx-tests --source-file=*tests/${part}/*)
@@ -87,19 +95,34 @@ set_source_files_properties(nn/test_layers_example.cpp onnx/test_manual.cpp visi
                             vision/test_tracking_example.cpp onnx/test_boxes_example.cpp onnx/test_masks_example.cpp
                             PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/docs)
 
-# Compiles only if every public header can follow Xlib's, and Xlib's can follow them.
+# Compiles only if every public header can follow the window system's, and the window system's can follow them.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/engine/*.h)
 list(FILTER headers EXCLUDE REGEX /detail/)
 list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"")
 list(JOIN headers "\n" headers)
-file(CONFIGURE OUTPUT xlib/public_headers.h CONTENT "@headers@\n" @ONLY)
-add_library(fngfx_beside_xlib OBJECT xlib/xlib_first.cpp xlib/xlib_last.cpp)
-fngfx_configure_target(fngfx_beside_xlib)
-set_target_properties(fngfx_beside_xlib PROPERTIES UNITY_BUILD OFF)
-target_include_directories(fngfx_beside_xlib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/xlib)
-target_link_libraries(fngfx_beside_xlib PRIVATE fngfx_test_support)
-target_link_libraries(fngfx-tests PRIVATE fngfx_beside_xlib)
-add_test(NAME xlib COMMAND fngfx-tests --source-file=*tests/xlib/*)
+file(CONFIGURE OUTPUT beside/public_headers.h CONTENT "@headers@\n" @ONLY)
+if(WIN32)
+    set(window_system win32)
+else()
+    set(window_system xlib)
+endif()
+file(GLOB sources CONFIGURE_DEPENDS ${window_system}/*.cpp)
+add_library(fngfx_beside OBJECT ${sources})
+fngfx_configure_target(fngfx_beside)
+set_target_properties(fngfx_beside PROPERTIES UNITY_BUILD OFF)
+target_include_directories(fngfx_beside PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/beside)
+target_link_libraries(fngfx_beside PRIVATE fngfx_test_support)
+target_link_libraries(fngfx-tests PRIVATE fngfx_beside)
+add_test(NAME ${window_system} COMMAND fngfx-tests --source-file=*tests/${window_system}/*)
+
+if(WIN32)
+    target_link_libraries(fngfx-tests PRIVATE opengl32)
+    return() # The rest needs Protobuf or POSIX.
+endif()
+
+find_package(CLI11 CONFIG REQUIRED)
+include(${PROJECT_SOURCE_DIR}/third_party/onnx.cmake)
+target_link_libraries(fngfx-tests PRIVATE onnx_proto)
 
 add_subdirectory(bench)
 add_subdirectory(budgets)

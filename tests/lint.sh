@@ -33,13 +33,26 @@ validate_glsl() {
 printf '%s\n' "${files[@]}" | sed -nE '/\.(vert|frag)$/p' | validate_glsl || failed=1
 
 # clang-tidy reads a source as the compiler does: in the unity file that includes it, if there is one.
-units() {
-    for file in "${files[@]}"; do
-        [[ $file != *.cpp ]] || grep -rlF --include='unity_*.cxx' "/$file\"" build || echo "$file"
-    done | sort -u
+# tidy BUILD [ARGUMENT...], with the sources on standard input.
+tidy() {
+    while read -r file; do
+        grep -rlF --include='unity_*.cxx' "/$file\"" "$1" || echo "$file"
+    done | sort -u | xargs -rd '\n' -n 1 -P "$(nproc)" clang-tidy -p "$1" --config-file=.clang-tidy --quiet \
+        --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option "${@:2}"
 }
-units | xargs -rd '\n' -n 1 -P "$(nproc)" clang-tidy -p build --config-file=.clang-tidy --quiet \
-    --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option || failed=1
+for_windows='/(windows|wgl|win32)/'
+# tests/package is not in the build, so it lacks the definitions of ONNX's target.
+printf '%s\n' "${files[@]}" | sed -nE "\#$for_windows#d; /\.cpp$/p" |
+    tidy build --extra-arg=-D{ONNX_ML=1,ONNX_NAMESPACE=onnx} || failed=1
+if [[ -d build-windows/static ]]; then
+    # Clang does not find the C++ headers of Debian's MinGW by itself.
+    headers=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
+    printf '%s\n' "${files[@]}" | sed -nE "\#$for_windows.*\.cpp\$#p" |
+        tidy build-windows/static --extra-arg=--target=x86_64-w64-mingw32 \
+            --extra-arg=-isystem"$headers"{,/x86_64-w64-mingw32,/backward} || failed=1
+else
+    echo "clang-tidy leaves out the sources for Windows until tests/platforms/windows.sh has run." >&2
+fi
 
 # Every variant of every shader passes the reference compiler.
 if (($# == 0)); then

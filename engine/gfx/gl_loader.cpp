@@ -3,6 +3,7 @@
 #include "gfx/detail/device.h"
 #include "gfx/detail/gpu.h"
 #include "gfx/detail/requirements.h"
+#include "gfx/detail/windows/wgl_function.h"
 
 #include <algorithm>
 
@@ -134,6 +135,13 @@ Context context_create(void* (*get_proc)(const char*), const ContextDesc& desc) 
     const Loader loader = [get_proc](const char* name) { return reinterpret_cast<GlProc>(get_proc(name)); };
     return create_with(get_proc ? loader : nullptr, desc);
 }
+
+#ifdef _WIN32
+Context context_create(WglLoader get_proc, const ContextDesc& desc) {
+    const Loader loader = [get_proc](const char* name) { return wgl_function(get_proc, name); };
+    return create_with(get_proc ? loader : nullptr, desc);
+}
+#endif
 
 Status context_make_current(const Context& context) {
     if (!context) return {StatusCode::empty_object, "context_make_current: the context is empty"};

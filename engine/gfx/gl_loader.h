@@ -92,6 +92,12 @@ struct Context {
 Context context_create(GlProc (*get_proc)(const char* name), const ContextDesc& desc = {});
 /// The same for loaders that return `void*`, such as SDL 2's.
 Context context_create(void* (*get_proc)(const char* name), const ContextDesc& desc = {});
+#ifdef _WIN32
+/// The type of `wglGetProcAddress`, without `windows.h`.
+using WglLoader = std::intptr_t(__stdcall*(__stdcall*)(const char* name))();
+/// The same for a bare `wglGetProcAddress`. What it leaves out, OpenGL 1.1, comes from `opengl32.dll`.
+Context context_create(WglLoader get_proc, const ContextDesc& desc = {});
+#endif
 
 /// Makes `context` current on this thread. A context may be current on one thread at a time.
 Status context_make_current(const Context& context);

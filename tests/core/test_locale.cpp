@@ -29,7 +29,7 @@ std::set<std::string> generated_text() {
     std::set<std::string> all{gpu_tracker_create({.min_iou = 1234.5f}).status.message};
     CHECK(all.begin()->find("1234.5") != std::string::npos);
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path)) {
-        all.insert(entry.path().filename());
+        all.insert(entry.path().filename().string());
     }
     return all;
 }

@@ -1,3 +1,4 @@
+#include "gfx/detail/paths.h"
 #include "gfx/gpu_compute_program.h"
 #include "gfx/gpu_dispatch.h"
 #include "support/hostile_host.h"
@@ -117,7 +118,7 @@ TEST_CASE("the disk cache is used on the next start, and damage to it only costs
     CHECK(starts_from_cache(folder) == can_cache);
     if (!can_cache) return;
 
-    const std::filesystem::path file = std::filesystem::directory_iterator(folder)->path();
+    const std::filesystem::path file = std::filesystem::directory_iterator(utf8_path(folder))->path();
     const auto size = std::filesystem::file_size(file);
     for (const auto cut : {size - 1, size / 2, decltype(size){3}}) {
         std::filesystem::resize_file(file, cut);
@@ -126,5 +127,5 @@ TEST_CASE("the disk cache is used on the next start, and damage to it only costs
     std::fstream(file).seekp(static_cast<std::streamoff>(size / 2)).write("damage", 6);
     CHECK_FALSE(starts_from_cache(folder));
     CHECK(starts_from_cache(folder));
-    CHECK_FALSE(starts_from_cache(file / "below a file"));
+    CHECK_FALSE(starts_from_cache(folder + "/" + file.filename().string() + "/below a file"));
 }

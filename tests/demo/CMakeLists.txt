@@ -3,7 +3,7 @@ find_package(X11 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp app/*.cpp)
 add_executable(fngfx-demo-tests ${sources} ../onnx/model_text.cpp ../onnx/toy_detectors.cpp
                                  ../onnx/toy_pictures.cpp ../onnx/toy_tracker.cpp)
-target_link_libraries(fngfx-demo-tests PRIVATE onnx_proto)
+fngfx_use_protozero(fngfx-demo-tests)
 fngfx_configure_target(fngfx-demo-tests)
 target_compile_definitions(fngfx-demo-tests PRIVATE FNGFX_PROGRAM_FOLDER="$<TARGET_FILE_DIR:fngfx>"
                                                     FNGFX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")

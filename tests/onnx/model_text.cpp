@@ -1,7 +1,8 @@
+// The numbers are those of onnx.proto. test_messages.cpp has Protobuf read such models too.
 #include "model_text.h"
 
 #include <glm/gtc/packing.hpp>
-#include <onnx/onnx_pb.h>
+#include <protozero/pbf_writer.hpp>
 
 #include <array>
 #include <fstream>
@@ -12,102 +13,137 @@ using namespace fn::gfx;
 
 namespace {
 
-onnx::TensorProto::DataType onnx_type(ElementType type) {
-    using Proto = onnx::TensorProto;
-    constexpr std::array types = {Proto::FLOAT, Proto::INT32, Proto::INT64,  Proto::BOOL, Proto::FLOAT16,
-                                  Proto::UINT8, Proto::INT8,  Proto::UINT16, Proto::INT16};
+using Message = protozero::pbf_writer;
+using Entries = std::map<std::string, std::string>;
+
+/// A message that `fill` writes. protozero's nested writers would leave out an empty one, such as a scalar's shape.
+template <class Fill>
+std::string message_of(const Fill& fill) {
+    std::string bytes;
+    Message message(bytes);
+    fill(message);
+    return bytes;
+}
+
+int onnx_type(ElementType type) {
+    constexpr std::array types = {1, 6, 7, 9, 10, 2, 3, 4, 5}; // In the order of ElementType.
     return types.at(static_cast<std::size_t>(type));
 }
 
-void write_port(const GraphPort& port, onnx::ValueInfoProto& proto) {
-    proto.set_name(port.name);
-    auto& type = *proto.mutable_type()->mutable_tensor_type();
-    type.set_elem_type(onnx_type(port.type));
-    auto& shape = *type.mutable_shape();
-    for (const std::int64_t size : port.shape)
-        size == -1 ? shape.add_dim()->set_dim_param("n") : shape.add_dim()->set_dim_value(size);
+void add_entries(Message& owner, int field, const Entries& entries) {
+    for (const auto& entry : entries)
+        owner.add_message(field, message_of([&](Message& pair) {
+                              pair.add_string(1, entry.first);
+                              pair.add_string(2, entry.second);
+                          }));
 }
 
-void write_tensor(const OnnxTensor& tensor, onnx::TensorProto& proto) {
-    proto.set_name(tensor.name);
-    proto.set_data_type(onnx_type(tensor.type));
-    proto.mutable_dims()->Add(tensor.shape.begin(), tensor.shape.end());
-    if (tensor.type == ElementType::float32)
-        proto.mutable_float_data()->Add(tensor.values.begin(), tensor.values.end());
-    else if (tensor.type == ElementType::int64)
-        proto.mutable_int64_data()->Add(tensor.values.begin(), tensor.values.end());
-    else
-        for (const double value : tensor.values)
-            proto.add_int32_data(tensor.type == ElementType::float16 ? glm::packHalf1x16(static_cast<float>(value))
-                                                                     : static_cast<int>(value));
+std::string port_message(const GraphPort& port) {
+    const std::string shape = message_of([&](Message& dims) {
+        for (const std::int64_t size : port.shape) {
+            Message dim(dims, 1);
+            size == -1 ? dim.add_string(2, "n") : dim.add_int64(1, size);
+        }
+    });
+    return message_of([&](Message& info) {
+        info.add_string(1, port.name);
+        Message type(info, 2);
+        Message tensor_type(type, 1);
+        tensor_type.add_int32(1, onnx_type(port.type));
+        tensor_type.add_message(2, shape);
+    });
+}
+
+std::string tensor_message(const OnnxTensor& tensor, const Entries& external_data) {
+    enum { dims = 1, data_type, float_data = 4, int32_data, int64_data = 7, name, external = 13, data_location };
+    return message_of([&](Message& out) {
+        for (const std::int64_t size : tensor.shape) out.add_int64(dims, size);
+        out.add_int32(data_type, onnx_type(tensor.type));
+        if (tensor.type == ElementType::float32) {
+            const std::vector<float> floats(tensor.values.begin(), tensor.values.end());
+            out.add_packed_float(float_data, floats.begin(), floats.end());
+        } else {
+            Integers integers;
+            for (const double value : tensor.values)
+                integers.push_back(tensor.type == ElementType::float16 ? glm::packHalf1x16(static_cast<float>(value))
+                                                                       : static_cast<std::int64_t>(value));
+            out.add_packed_int64(tensor.type == ElementType::int64 ? int64_data : int32_data, integers.begin(),
+                                 integers.end());
+        }
+        out.add_string(name, tensor.name);
+        add_entries(out, external, external_data);
+        if (!external_data.empty()) out.add_enum(data_location, 1);
+    });
 }
 
 struct AttributeWriter {
-    onnx::AttributeProto& proto;
+    enum { f = 2, i, s, floats = 7, ints, type = 20 };
+    Message& out;
 
     void operator()(int value) const {
-        proto.set_type(onnx::AttributeProto::INT);
-        proto.set_i(value);
+        out.add_int64(i, value);
+        out.add_enum(type, 2);
     }
     void operator()(float value) const {
-        proto.set_type(onnx::AttributeProto::FLOAT);
-        proto.set_f(value);
+        out.add_float(f, value);
+        out.add_enum(type, 1);
     }
     void operator()(const std::string& value) const {
-        proto.set_type(onnx::AttributeProto::STRING);
-        proto.set_s(value);
+        out.add_string(s, value);
+        out.add_enum(type, 3);
     }
     void operator()(const Integers& values) const {
-        proto.set_type(onnx::AttributeProto::INTS);
-        proto.mutable_ints()->Add(values.begin(), values.end());
+        for (const std::int64_t value : values) out.add_int64(ints, value);
+        out.add_enum(type, 7);
     }
     void operator()(const std::vector<float>& values) const {
-        proto.set_type(onnx::AttributeProto::FLOATS);
-        proto.mutable_floats()->Add(values.begin(), values.end());
+        for (const float value : values) out.add_float(floats, value);
+        out.add_enum(type, 6);
     }
 };
 
-void write_node(const NodeText& node, onnx::NodeProto& proto) {
-    const std::size_t dot = node.type.rfind('.');
-    if (dot != std::string::npos) proto.set_domain(node.type.substr(0, dot));
-    proto.set_op_type(node.type.substr(dot + 1));
-    proto.set_name(node.name);
-    for (const std::string& input : node.inputs) proto.add_input(input);
-    proto.add_output(node.output);
-    for (const std::string& output : node.more_outputs) proto.add_output(output);
-    for (const auto& [name, value] : node.attributes) {
-        onnx::AttributeProto& attribute = *proto.add_attribute();
-        attribute.set_name(name);
-        std::visit(AttributeWriter{attribute}, value);
-    }
+std::string node_message(const NodeText& node) {
+    enum { input = 1, output, name, op_type, attribute, domain = 7 };
+    return message_of([&](Message& out) {
+        for (const std::string& value : node.inputs) out.add_string(input, value);
+        out.add_string(output, node.output);
+        for (const std::string& value : node.more_outputs) out.add_string(output, value);
+        out.add_string(name, node.name);
+        const std::size_t dot = node.type.rfind('.');
+        out.add_string(op_type, node.type.substr(dot + 1));
+        for (const auto& [key, value] : node.attributes) {
+            Message one(out, attribute);
+            one.add_string(1, key);
+            std::visit(AttributeWriter{one}, value);
+        }
+        if (dot != std::string::npos) out.add_string(domain, node.type.substr(0, dot));
+    });
+}
+
+std::string graph_message(const ModelText& model) {
+    enum { node = 1, initializer = 5, input = 11, output };
+    return message_of([&](Message& out) {
+        for (const NodeText& one : model.nodes) out.add_message(node, node_message(one));
+        for (const OnnxTensor& one : model.weights)
+            out.add_message(initializer,
+                            tensor_message(one, &one == model.weights.data() ? model.external_data : Entries{}));
+        for (const GraphPort& port : model.inputs) out.add_message(input, port_message(port));
+        for (const std::string& name : model.outputs) Message(out, output).add_string(1, name);
+    });
 }
 
 } // namespace
 
 std::vector<std::byte> ModelText::bytes() const {
-    onnx::ModelProto model;
-    model.set_ir_version(8);
-    model.add_opset_import()->set_version(opset);
-    onnx::GraphProto& graph = *model.mutable_graph();
-    for (const GraphPort& input : inputs) write_port(input, *graph.add_input());
-    for (const OnnxTensor& tensor : weights) write_tensor(tensor, *graph.add_initializer());
-    for (const NodeText& node : nodes) write_node(node, *graph.add_node());
-    for (const std::string& output : outputs) graph.add_output()->set_name(output);
-    for (const auto& [key, value] : metadata) {
-        auto& entry = *model.add_metadata_props();
-        entry.set_key(key);
-        entry.set_value(value);
-    }
-    for (const auto& [key, value] : external_data) {
-        onnx::TensorProto& tensor = *graph.mutable_initializer(0);
-        tensor.set_data_location(onnx::TensorProto::EXTERNAL);
-        auto& entry = *tensor.add_external_data();
-        entry.set_key(key);
-        entry.set_value(value);
-    }
-    std::vector<std::byte> bytes(model.ByteSizeLong());
-    model.SerializeToArray(bytes.data(), static_cast<int>(bytes.size()));
-    return bytes;
+    enum { ir_version = 1, graph = 7, opset_import, metadata_props = 14 };
+    const std::string model = message_of([&](Message& out) {
+        out.add_int64(ir_version, 8);
+        out.add_message(graph, graph_message(*this));
+        Message(out, opset_import).add_int64(2, opset);
+        add_entries(out, metadata_props, metadata);
+    });
+    const auto view = std::as_bytes(std::span(model));
+    return {view.begin(), view.end()};
 }
 
 OnnxTensor integer_list(const std::string& name, const Integers& values) {

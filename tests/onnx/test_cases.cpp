@@ -90,8 +90,8 @@ TEST_CASE("of ONNX's whole suite, the cases in the two lists are right and the r
     for (const char* suite : {"node", "simple", "pytorch-converted", "pytorch-operator"}) {
         for (const auto& entry : std::filesystem::directory_iterator(reference::onnx_suite_folder() + "/" + suite)) {
             INFO(entry.path().string());
-            OnnxCase one(entry.path());
-            const bool should_run = listed.erase(entry.path()) > 0;
+            OnnxCase one(entry.path().generic_string());
+            const bool should_run = listed.erase(entry.path().generic_string()) > 0;
             if (should_run || one.network) CHECK(one.check() == "");
             if (!should_run && one.network) FAIL_CHECK("it runs, so add it to onnx_cases_more.txt");
         }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <future>
 
 using namespace fn::gfx;
@@ -226,7 +227,6 @@ TEST_CASE("external data is read from the model's folder and from nowhere else")
     const std::vector<float> stored = {0, 10, 20};
     test::write_file(root / "model/data/weights", std::as_bytes(std::span(stored)));
     test::write_file(root / "outside", std::as_bytes(std::span(stored)));
-    std::filesystem::create_symlink(root / "outside", root / "model/link");
 
     ModelText model = sum_model();
     model.weights[0].values.clear();
@@ -240,8 +240,38 @@ TEST_CASE("external data is read from the model's folder and from nowhere else")
     CHECK_REFUSED(load("data/weights", "8"), invalid_data, "too few");
     CHECK_REFUSED(load("data/weights", "-4"), invalid_data, "not a number of bytes");
     CHECK_REFUSED(load("absent"), io_error, "'absent'");
-    for (const std::string& location : {text("../outside"), root / "outside", text("link"), text("data/../../outside")})
+    for (const std::string& location : {text("../outside"), root / "outside", text("data/../../outside")})
         CHECK_REFUSED(load(location), invalid_data, "outside the model's folder");
+#ifdef _WIN32 // Only an administrator may make a link there.
+    CHECK(run(load("data\\weights"), {1, 2}) == std::vector<float>{11, 22});
+    for (const char* location : {"..\\outside", "\\outside", "C:outside"})
+        CHECK_REFUSED(load(location), invalid_data, "outside the model's folder");
+#else
+    std::filesystem::create_symlink(root / "outside", root / "model/link");
+    CHECK_REFUSED(load("link"), invalid_data, "outside the model's folder");
+#endif
+}
+
+TEST_CASE("paths are UTF-8: a model, its external data, a tensor file and the program cache") {
+    const test::TempDir root;
+    // The files are named in UTF-32, so that the test does not rest on the conversion that it checks.
+    const std::filesystem::path folder = std::filesystem::path(root.path) / U"mod\u00e8le \u65e5\U0001F600";
+    const std::string name = root / "mod\xc3\xa8le \xe6\x97\xa5\xf0\x9f\x98\x80";
+    std::filesystem::create_directory(folder);
+    const float stored[] = {10, 20};
+    std::ofstream(folder / U"\u0436", std::ios::binary).write(reinterpret_cast<const char*>(stored), sizeof stored);
+    ModelText model = sum_model();
+    model.weights[0].values.clear();
+    model.external_data = {{"location", "\xd0\xb6"}};
+    test::write_file(root / "m.onnx", model.bytes());
+    std::filesystem::rename(root / "m.onnx", folder / "m.onnx");
+
+    const test::OwnContext own({.program_cache_dir = name + "/cache"});
+    CHECK(run(onnx_load(name + "/m.onnx"), {1, 2}) == std::vector<float>{11, 22});
+    CHECK(std::filesystem::exists(folder / "cache") == test::limits().program_binaries);
+    REQUIRE_OK(onnx_tensor_save(name + "/t.pb", test::integer_list("t", {7})));
+    CHECK(std::filesystem::exists(folder / "t.pb"));
+    CHECK(onnx_tensor_load(name + "/t.pb")->values == std::vector<double>{7});
 }
 
 TEST_CASE("names in a model reach neither a shader nor a terminal's controls") {

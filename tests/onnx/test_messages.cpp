@@ -1,6 +1,7 @@
 // The library's reader of ONNX's messages against ONNX's own Protobuf classes, on whole and on damaged bytes.
 #include "gfx/onnx/detail/messages.h"
 #include "gfx/onnx/onnx.h"
+#include "model_text.h"
 #include "support/test.h"
 
 #include <onnx/onnx_pb.h>
@@ -201,6 +202,35 @@ TEST_CASE("messages: they nest as deep as in Protobuf, and no deeper") {
         if (depth % 2 == 0) type->mutable_sequence_type();
         CHECK(read_alike(model.SerializeAsString()) == (depth <= 100));
     }
+}
+
+TEST_CASE("messages: the models that the tests write say to Protobuf what they are meant to") {
+    using enum fn::gfx::ElementType;
+    const test::NodeText node{
+        "d.Op", {"x", ""},
+        "y",    {{"a", -2}, {"b", 0.5F}, {"c", "s"}, {"d", test::Integers{-1}}, {"e", std::vector{2.0F}}},
+        "n",    {"z"}};
+    const std::vector<std::byte> bytes = test::ModelText{
+        .inputs = {{"x", {-1, 2}}, {"s", {}, int32}},
+        .weights = {{"f", {1}, float32, {3}}, {"i", {}, int8, {-4}}, {"l", {}, int64, {-5}}},
+        .nodes = {node},
+        .external_data = {{"location", "w"}},
+        .metadata = {{"k", "v"}}}.bytes();
+    onnx::ModelProto model;
+    REQUIRE(model.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())));
+    CHECK(model.ShortDebugString() ==
+          R"(ir_version: 8 graph { node { input: "x" input: "" output: "y" output: "z" name: "n" op_type: "Op" )"
+          R"(attribute { name: "a" i: -2 type: INT } attribute { name: "b" f: 0.5 type: FLOAT } )"
+          R"(attribute { name: "c" s: "s" type: STRING } attribute { name: "d" ints: -1 type: INTS } )"
+          R"(attribute { name: "e" floats: 2 type: FLOATS } domain: "d" } )"
+          R"(initializer { dims: 1 data_type: 1 float_data: 3 name: "f" )"
+          R"(external_data { key: "location" value: "w" } data_location: EXTERNAL } )"
+          R"(initializer { data_type: 3 int32_data: -4 name: "i" } )"
+          R"(initializer { data_type: 7 int64_data: -5 name: "l" } )"
+          R"(input { name: "x" type { tensor_type { elem_type: 1 )"
+          R"(shape { dim { dim_param: "n" } dim { dim_value: 2 } } } } } )"
+          R"(input { name: "s" type { tensor_type { elem_type: 6 shape { } } } } output { name: "y" } } )"
+          R"(opset_import { version: 13 } metadata_props { key: "k" value: "v" })");
 }
 
 TEST_CASE("messages: a saved tensor has the bytes that Protobuf gives it") {

@@ -2,6 +2,7 @@
 #include "gfx/detail/error.h"
 #include "gfx/nn/detail/graph/graph_data.h"
 #include "model_text.h"
+#include "support/sine.h"
 #include "support/test.h"
 
 #include <algorithm>
@@ -117,7 +118,8 @@ TEST_CASE("a sine and a cosine are right to 2e-7 for an angle of any size") {
     int wrong = 0;
     for (std::size_t i = 0; i < angles.size(); ++i) {
         const double angle = angles[i], sine = actual[0][i], cosine = actual[1][i];
-        const bool right = std::isfinite(angle) ? std::hypot(sine - std::sin(angle), cosine - std::cos(angle)) <= 2e-7
+        const test::SineAndCosine exact = test::sine_and_cosine(angle);
+        const bool right = std::isfinite(angle) ? std::hypot(sine - exact.sine, cosine - exact.cosine) <= 2e-7
                                                 : std::isnan(sine) && std::isnan(cosine);
         wrong += right ? 0 : 1;
     }

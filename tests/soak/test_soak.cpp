@@ -4,14 +4,12 @@
 #include "gfx/gpu_histogram_stats.h"
 #include "gfx/gpu_timer.h"
 #include "gfx/vision/gpu_tracker.h"
+#include "support/process_memory.h"
 #include "support/test_picture.h"
 
 #include <glad/gl.h>
-#include <malloc.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 
 using namespace fn::gfx;
 
@@ -36,10 +34,7 @@ std::int64_t card_bytes() {
 
 Usage usage() {
     glFinish();
-    std::int64_t pages = 0;
-    std::ifstream("/proc/self/statm") >> pages >> pages;
-    const auto heap = mallinfo2();
-    return {static_cast<std::int64_t>(heap.uordblks + heap.hblkhd), pages * getpagesize(), card_bytes(), test::stats()};
+    return {test::heap_bytes(), test::resident_bytes(), card_bytes(), test::stats()};
 }
 
 struct Host {

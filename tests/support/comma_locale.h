@@ -1,11 +1,11 @@
-// A locale that writes 1234.5 as "1.234,5", made on the spot so that none has to be installed.
+// A locale that writes 1234.5 as "1.234,5". On Linux it is made on the spot, so that none has to be installed.
 #pragma once
 
 #include "support/test.h"
 
 namespace test {
 
-/// While it lives, it is the C and C++ locale of this process, and the environment names it for child processes.
+/// While it lives, it is the C and C++ locale of this process, and on Linux that of child processes.
 class CommaLocale {
 public:
     CommaLocale();

@@ -7,6 +7,15 @@
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <random>
+
+#if defined(__MINGW32__) && defined(__GLIBCXX__)
+// MinGW's GCC frees a thread's variables before it runs their destructors, and doctest's would then damage the heap.
+// So none runs in this program. tests/package/win32 ends threads with the library's own.
+extern "C" int __cxa_thread_atexit(void (*)(void*), void*, void*) noexcept {
+    return 0;
+}
+#endif
 
 using namespace fn::gfx;
 
@@ -120,8 +129,10 @@ AllowGlErrors::~AllowGlErrors() {
     --t_errors_allowed;
 }
 
-TempDir::TempDir() : path(std::filesystem::temp_directory_path() / "fngfx-XXXXXX") {
-    REQUIRE(mkdtemp(path.data()) != nullptr);
+TempDir::TempDir() {
+    const std::string stem = (std::filesystem::temp_directory_path() / "fngfx-").generic_string();
+    do path = stem + std::to_string(std::random_device()());
+    while (!std::filesystem::create_directory(path));
 }
 
 TempDir::~TempDir() {
@@ -133,7 +144,7 @@ TempDir::~TempDir() {
 
 int main(int argc, char** argv) {
     if (argc == 2 && std::string_view(argv[1]) == "--list-skipped") {
-        test::list_skipped(std::filesystem::path(argv[0]).filename());
+        test::list_skipped(std::filesystem::path(argv[0]).filename().string());
         return 0;
     }
     const HeadlessContext headless = headless_create(test::headless_desc());

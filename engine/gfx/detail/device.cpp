@@ -4,6 +4,11 @@
 
 #include <utility>
 
+#if defined(__MINGW32__) && defined(__GLIBCXX__)
+#include <cxxabi.h>
+extern "C" void* __dso_handle;
+#endif
+
 namespace fn::gfx::detail {
 
 namespace {
@@ -17,6 +22,26 @@ struct CurrentOwner {
     ~CurrentOwner() { t_current = nullptr; }
 };
 
+#if defined(__MINGW32__) && defined(__GLIBCXX__)
+// MinGW's GCC frees a thread's variables before it runs their destructors, so the owner is on the heap.
+thread_local CurrentOwner* t_owner = nullptr;
+
+void _GLIBCXX_CDTOR_CALLABI delete_owner(void* owner) {
+    delete static_cast<CurrentOwner*>(owner);
+    t_owner = nullptr;
+}
+
+CurrentOwner& current_owner() {
+    if (t_owner == nullptr) abi::__cxa_thread_atexit(delete_owner, t_owner = new CurrentOwner, &__dso_handle);
+    return *t_owner;
+}
+#else
+CurrentOwner& current_owner() {
+    thread_local CurrentOwner owner;
+    return owner;
+}
+#endif
+
 } // namespace
 
 Device* current_device() {
@@ -24,7 +49,7 @@ Device* current_device() {
 }
 
 void set_current_device(std::shared_ptr<Device> device) {
-    thread_local CurrentOwner owner;
+    CurrentOwner& owner = current_owner();
     t_current = device.get();
     owner.device = std::move(device);
 }

@@ -1,5 +1,4 @@
-// Paths are UTF-8 in the API. On Windows a narrow string that goes straight to the standard library is read in the
-// system's code page instead.
+// What differs about paths between systems: posix/ and windows/ have the rest.
 #pragma once
 
 #include <filesystem>
@@ -7,8 +6,11 @@
 
 namespace fn::gfx::detail {
 
-inline std::filesystem::path utf8_path(const std::string& path) {
-    return std::u8string(path.begin(), path.end());
-}
+/// Paths are UTF-8 in the API. On Windows a narrow string that goes straight to the standard library is read in the
+/// system's code page instead. There, other bytes are refused.
+std::filesystem::path utf8_path(const std::string& path);
+
+/// An absolute path with its links and dots resolved, as far as it exists. Empty if that fails.
+std::filesystem::path real_path(const std::filesystem::path& path);
 
 } // namespace fn::gfx::detail

@@ -1,4 +1,5 @@
-// An OpenGL context with no display, through EGL, for tools, tests and servers. Link `fn::gfx_headless`.
+// An OpenGL context with no window, for tools, tests and servers: through EGL or, on Windows, WGL.
+// Link `fn::gfx_headless`.
 #pragma once
 
 #include "gfx/gl_loader.h"
@@ -13,7 +14,7 @@
 namespace fn::gfx {
 
 namespace detail {
-struct EglContext;
+struct NativeContext;
 }
 
 struct HeadlessDesc {
@@ -28,7 +29,7 @@ struct HeadlessDesc {
 struct HeadlessContext {
     Status status; ///< Why `headless_create` failed, if it did.
     Context context;
-    std::shared_ptr<detail::EglContext> egl; ///< Private to the library.
+    std::shared_ptr<detail::NativeContext> egl; ///< Private to the library. On Windows it is WGL's.
 
     HeadlessContext() = default;
     HeadlessContext(HeadlessContext&&) noexcept = default;
@@ -38,7 +39,7 @@ struct HeadlessContext {
     explicit operator bool() const { return egl != nullptr; }
 };
 
-/// The renderer of each EGL device, or the reason why it cannot be used.
+/// The renderer of each device, or the reason why it cannot be used. Windows has one, which the system chooses.
 std::vector<Result<std::string>> headless_devices();
 
 /// Both contexts become current on this thread. After a failure, what was current still is.

@@ -91,13 +91,18 @@ std::uint64_t parse_count(const std::string& text) {
 
 /// Links are resolved first, so that none leads out of the folder either.
 fs::path inside_folder(const std::string& model_path, const std::string& location) {
-    std::error_code error;
-    const fs::path folder = fs::weakly_canonical(fs::absolute(utf8_path(model_path), error).parent_path(), error);
-    const fs::path relative = utf8_path(location);
-    fs::path file = fs::weakly_canonical(folder / relative, error);
-    const bool inside = std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end();
-    if (error || folder.empty() || relative.has_root_path() || location.find('\0') != std::string::npos || !inside)
+    const auto require_inside = [&](bool inside) {
+        if (inside) return;
         refuse(StatusCode::invalid_data, "the external data ", printable(location), " is outside the model's folder");
+    };
+    // Before anything is opened: on Windows a root can name another machine.
+    const fs::path relative = utf8_path(location);
+    require_inside(!relative.has_root_path() && location.find('\0') == std::string::npos);
+    std::error_code error;
+    const fs::path folder = real_path(fs::absolute(utf8_path(model_path), error).parent_path());
+    fs::path file = real_path(folder / relative);
+    require_inside(!folder.empty() &&
+                   std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end());
     return file;
 }
 

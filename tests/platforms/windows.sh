@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Builds the three libraries for Windows with MinGW, static and shared, in build-windows/. Under Wine it runs the
+# engine's tests on the static ones, and programs of another project on an installed package of each kind.
+#
+#   tests/platforms/windows.sh          what CI runs: each of the engine's tests once
+#   tests/platforms/windows.sh --all    also their other settings, and all of that on the DLLs too
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+case ${1:-} in
+'') shared_tests=OFF filter=(--label-exclude 'baseline|gpu') ;;
+--all) shared_tests=ON filter=() ;;
+*) echo "usage: $0 [--all]" >&2 && exit 2 ;;
+esac
+top=$PWD/build-windows wine=$PWD/tests/platforms/wine.sh
+third_party/mingw-headers.sh "$top/headers"
+
+# check KIND TESTS [CMAKE OPTION...]
+check() {
+    local build=$top/$1 start=$SECONDS program
+    cmake --preset mingw -B "$build" -DFNGFX_TESTS="$2" -DCMAKE_CROSSCOMPILING_EMULATOR="$wine" "${@:3}" \
+        --log-level=WARNING --no-warn-unused-cli
+    cmake --build "$build" --parallel "$(nproc)"
+    [[ $2 == OFF ]] || ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "${filter[@]}"
+
+    rm -rf "$build"/{installed,user}
+    cmake --install "$build" --prefix "$build/installed" >/dev/null
+    cmake -S tests/package/win32 -B "$build/user" -G Ninja --toolchain "$PWD/cmake/mingw.cmake" --log-level=WARNING \
+        -DCMAKE_FIND_ROOT_PATH="$build/installed;$top/headers"
+    cmake --build "$build/user" --parallel "$(nproc)"
+    for program in all_targets first own_window threads; do
+        WINEPATH="$WINEPATH;$build/installed/bin" "$wine" "$build/user/$program.exe"
+    done
+    echo "windows: $1 ok ($((SECONDS - start)) s)"
+}
+
+# Wine reaches OpenGL through an X display. It finds MinGW's run-time DLLs on its PATH, and installs no Mono or Gecko.
+WINEPATH=$(for dll in libstdc++-6 libwinpthread-1; do
+    dirname "$(x86_64-w64-mingw32-g++-posix -print-file-name=$dll.dll)"
+done | xargs realpath | paste -sd ';')
+export WINEPATH WINEPREFIX=$top/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe,winebus.sys=d'
+export LC_ALL=C.UTF-8 # Wine names Linux's files in this encoding.
+coproc xvfb { exec Xvfb -displayfd 1 -nolisten tcp -noreset; }
+# shellcheck disable=SC2154 # coproc sets it.
+trap 'wineserver --kill || true; kill $xvfb_PID' EXIT
+read -ru "${xvfb[0]}" display
+export DISPLAY=:$display
+mkdir -p "$WINEPREFIX"
+wineserver --persistent
+"$wine" wineboot >"$top/wineboot.log" # Makes the prefix, before tests that run at once can race to.
+
+# Mesa's cache of shaders serves Wine too, so the tests are much quicker after tests/run.sh.
+# Less optimisation than the preset has keeps the two builds short.
+check static ON -DCMAKE_CXX_FLAGS_RELEASE=-O1
+check shared "$shared_tests" -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS_RELEASE=-O0
