@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cpp)
 add_library(fngfx_reference STATIC ${reference_sources})
 fngfx_configure_target(fngfx_reference)
-target_include_directories(fngfx_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(fngfx_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/shaders)
 target_compile_definitions(fngfx_reference PRIVATE FNGFX_DEFAULT_DATA="${PROJECT_SOURCE_DIR}/../shared/data"
                                                    FNGFX_CASE_LISTS="${CMAKE_CURRENT_SOURCE_DIR}/reference/onnx")
 target_link_libraries(fngfx_reference PUBLIC fn::gfx_onnx)
@@ -41,7 +41,9 @@ foreach(part IN ITEMS core histogram vision nn onnx learned soak)
     endif()
     target_sources(fngfx-tests PRIVATE ${sources})
     add_test(NAME ${part} COMMAND fngfx-tests --source-file=*tests/${part}/*)
-    add_test(NAME ${part}-baseline COMMAND fngfx-tests --source-file=*tests/${part}/*)
+    # The generated situations are long, and run no kernel that the other tests of identities do not.
+    add_test(NAME ${part}-baseline COMMAND fngfx-tests --source-file=*tests/${part}/*
+                                           --source-file-exclude=*test_identity_situations*)
     set_tests_properties(${part}-baseline PROPERTIES ENVIRONMENT FNGFX_TEST_BASELINE=1 LABELS baseline)
 endforeach()
 
@@ -89,6 +91,7 @@ fngfx_quote_page(layers layers_example.h [[@example@]])
 fngfx_quote_page(masks masks_example.h [[@example@]])
 fngfx_quote_page(models models_example.h [[@example@]])
 fngfx_quote_page(tracking tracking_example.h [[@example@]])
+fngfx_quote_page(identities identities_example.h [[@example@]])
 fngfx_quote_page(detection detection_example.h [[inline void detection_example(const ImageView& image) { @example@ }]])
 fngfx_quote_page(operators operators_page.h [[inline constexpr const char* k_operators_page = R"page(@text@)page";]])
 set_source_files_properties(nn/test_layers_example.cpp onnx/test_manual.cpp vision/test_manual_examples.cpp
@@ -135,3 +138,15 @@ target_link_libraries(fngfx-follow PRIVATE fn::gfx_headless fn::gfx_onnx CLI11::
 add_executable(fngfx-trials accuracy/trials.cpp)
 fngfx_configure_target(fngfx-trials)
 target_link_libraries(fngfx-trials PRIVATE fn::gfx_headless fn::gfx_onnx CLI11::CLI11)
+
+add_executable(fngfx-record accuracy/record.cpp)
+fngfx_configure_target(fngfx-record)
+target_link_libraries(fngfx-record PRIVATE fn::gfx_headless CLI11::CLI11)
+
+find_package(glm CONFIG REQUIRED)
+add_library(fngfx-replay MODULE accuracy/replay.cpp accuracy/hota.cpp reference/identities.cpp)
+fngfx_configure_target(fngfx-replay)
+target_include_directories(fngfx-replay PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/shaders)
+target_compile_options(fngfx-replay PRIVATE -O3 -fno-semantic-interposition)
+target_link_libraries(fngfx-replay PRIVATE glm::glm)
+set_target_properties(fngfx-replay PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

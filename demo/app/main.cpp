@@ -83,7 +83,7 @@ int run_window(const Options& options) {
     const bool software = window.context().info.limits.software;
     if (software) keep_freed_memory();
     const bool needs_model = options.method == gfx::TrackerMethod::siamese;
-    App app(needs_model ? gfx::TrackerMethod::dcf : options.method, software);
+    App app(needs_model ? gfx::TrackerMethod::dcf : options.method, software, options.rules);
     app.session.methods.model_name = options.tracker_model;
     if (needs_model) app.session.set_method(options.method);
     app.renderer = window.context().info.renderer;

@@ -53,6 +53,11 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     cli::add_class_options(app, of_model.family, of_model.labels, of_model.classes);
     for (const char* name : {"--family", "--labels", "--classes"}) app.get_option(name)->needs(model);
     cli::add_number(app, "--every", options.every, 1, INT_MAX, "Run the detector on every Nth frame (default: 5)");
+    app.add_option_function<std::string>(
+           "--rules", [&](const std::string& text) { options.rules = cli::k_rules.at(text); },
+           "identities (default) uses motion and appearance; overlap follows every detection")
+        ->check(CLI::IsMember(cli::k_rules).description(""))
+        ->type_name("identities|overlap");
     app.add_option("--points", options.points_model, "A network that finds points on each track: a file, or face-mesh")
         ->type_name("FILE");
     app.add_option("--points-as", points_as,

@@ -16,6 +16,7 @@ struct Options {
     std::optional<media::CameraDesc> camera;
     std::vector<gfx::Box> boxes;
     gfx::TrackerMethod method = gfx::TrackerMethod::dcf;
+    gfx::TrackerRules rules = gfx::TrackerRules::identities;
     std::string tracker_model = models::k_default_tracker_model;
     std::string model;
     ModelOptions model_options;

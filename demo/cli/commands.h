@@ -78,7 +78,9 @@ struct TrackArgs {
     tables::Format detections_format = tables::Format::csv;
     std::optional<int> every;
     int delay = 0;
-    std::optional<int> max_missed;
+    gfx::TrackerRules rules = gfx::TrackerRules::overlap;
+    std::optional<int> max_missed, remember;
+    std::string reid_model; ///< A path or a name; empty for none.
     std::optional<int> max_tracks;
     std::optional<std::int64_t> frames;
     tables::Format format = tables::Format::csv;

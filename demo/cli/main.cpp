@@ -99,11 +99,21 @@ void add_track(CLI::App& app, CommonArgs& common) {
     file->excludes(model);
     add_choice(command, "--detections-format", args->detections_format, k_formats, "mot reads a MOTChallenge det.txt")
         ->needs(file);
+    auto* rules = add_choice(command, "--rules", args->rules, k_rules,
+                             "identities (default) uses motion and appearance; overlap follows every detection");
+    auto* max_missed = add_number(command, "--max-missed", args->max_missed, 1, INT_MAX,
+                                  "Use --rules overlap, and retire a track that N keyframes in a row miss");
+    const std::array identity_options{
+        add_number(command, "--remember", args->remember, 0, INT_MAX, "Keep a hidden object's id for N frames (90)"),
+        add_file(command, "--reid-model", args->reid_model, "A network that tells objects apart: a file, or osnet")
+            ->type_name("FILE|NAME")};
     const std::array keyframe_options{
         add_number(command, "--every", args->every, 1, INT_MAX, "Make every Nth frame a keyframe (with --model: 5)"),
         add_number(command, "--delay", args->delay, 0, gfx::k_max_track_delay, "Hand each keyframe in N frames late"),
-        add_number(command, "--max-missed", args->max_missed, 1, INT_MAX,
-                   "Retire a track that N keyframes in a row miss")};
+        rules,
+        max_missed,
+        identity_options[0],
+        identity_options[1]};
     add_number(command, "--max-tracks", args->max_tracks, 1, gfx::k_max_tracks, "Make room for N tracks at once");
 
     add_number(command, "--frames", args->frames, 1, INT_MAX, "Stop after N frames");
@@ -121,6 +131,11 @@ void add_track(CLI::App& app, CommonArgs& common) {
             if (*option && !*file && !*model) throw CLI::RequiresError(option->get_name(), "--model or --detections");
         for (const char* name : {"--threshold", "--labels", "--classes"})
             if (command.count(name) > 0 && !*file && !*model) throw CLI::RequiresError(name, "--model or --detections");
+        if (!*rules && !*max_missed && (*file || *model)) args->rules = gfx::TrackerRules::identities;
+        const bool identities = args->rules == gfx::TrackerRules::identities;
+        if (*max_missed && identities) throw CLI::RequiresError("--max-missed", "--rules overlap");
+        for (const CLI::Option* option : identity_options)
+            if (*option && !identities) throw CLI::RequiresError(option->get_name(), "--rules identities");
         if (*tracker_model && args->method != gfx::TrackerMethod::siamese)
             throw CLI::RequiresError("--tracker-model", "--method siamese");
         run_track(common, *args);

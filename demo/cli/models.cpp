@@ -38,6 +38,10 @@ gfx::TrackerModel load_tracker_model(const std::string& path_or_name) {
     return created(gfx::onnx_load_tracker(with_progress(models::model_resolve_folder, path_or_name).path));
 }
 
+gfx::ReidModel load_reid_model(const std::string& path_or_name) {
+    return created(gfx::onnx_load_reid(resolve_model(path_or_name).path));
+}
+
 void run_models(const std::vector<std::string>& fetch) {
     for (const std::string& name : fetch)
         with_progress(names_a_folder(name) ? models::model_resolve_folder : models::model_resolve, name);

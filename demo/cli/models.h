@@ -12,4 +12,7 @@ models::ModelFile resolve_model(const std::string& path_or_name);
 /// The networks in a folder, or those of a name in the list, with a progress bar likewise.
 gfx::TrackerModel load_tracker_model(const std::string& path_or_name);
 
+/// The same for a file or a name.
+gfx::ReidModel load_reid_model(const std::string& path_or_name);
+
 } // namespace fn::cli

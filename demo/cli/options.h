@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/nn/detector_head.h"
+#include "gfx/vision/gpu_tracker.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -9,10 +10,14 @@
 #include <glm/vec2.hpp>
 
 #include <array>
+#include <map>
 #include <optional>
 #include <sstream>
 
 namespace fn::cli {
+
+inline const std::map<std::string, gfx::TrackerRules> k_rules{{"identities", gfx::TrackerRules::identities},
+                                                              {"overlap", gfx::TrackerRules::overlap}};
 
 /// A gfx::Box or a gfx::Rect from "x,y,w,h".
 template <class Region>

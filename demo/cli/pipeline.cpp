@@ -35,6 +35,11 @@ Pipeline::Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, De
         model = load_tracker_model(args.tracker_model.empty() ? models::k_default_tracker_model : args.tracker_model);
     desc.model = &model;
     desc.max_missed = args.max_missed.value_or(desc.max_missed);
+    desc.rules = args.rules;
+    desc.remember = args.remember.value_or(desc.remember);
+    if (table) desc.scores = tables::score_range(*table);
+    const gfx::ReidModel reid = args.reid_model.empty() ? gfx::ReidModel() : load_reid_model(args.reid_model);
+    if (reid) desc.reid = &reid;
     m_tracker = created(gfx::gpu_tracker_create(desc));
 }
 

@@ -21,7 +21,8 @@ void check_outputs(const TrackArgs& args) {
     if (!args.out.empty()) media::require_video_name(args.out);
     for (const std::string& output : {args.out, args.screenshot}) {
         if (output.empty()) continue;
-        for (const std::string& input : {args.video, args.detections, args.detector.model, args.detector.labels})
+        for (const std::string& input :
+             {args.video, args.detections, args.detector.model, args.detector.labels, args.reid_model})
             media::refuse_overwrite(output, input);
         media::require_writable(output);
     }
@@ -53,19 +54,19 @@ public:
         print(tables::track_header(args.format));
     }
 
-    void add(const media::Frame& frame, std::span<const gfx::Track> tracks) {
+    void add(const media::Frame& frame, const gfx::TrackerResult& result) {
         note_damage(frame.damage);
         if (m_recording && m_recording->failed()) m_recording->finish(); // which throws the cause
-        if (m_recording) m_recording->write(frame, annotations(tracks));
-        print(tables::track_rows(frame.index, frame.time_ms, tracks, m_args.format));
+        if (m_recording) m_recording->write(frame, annotations(result));
+        print(tables::track_rows(frame.index, frame.time_ms, result.tracks, m_args.format));
     }
 
-    void finish(media::Frame& last, std::span<const gfx::Track> tracks) {
+    void finish(media::Frame& last, const gfx::TrackerResult& result) {
         if (m_recording) m_recording->finish();
         if (m_args.screenshot.empty()) return;
         media::ToneMapper().apply(last);
         media::convert_to_rgba(last);
-        media::annotate(last, annotations(tracks));
+        media::annotate(last, annotations(result));
         media::write_png(m_args.screenshot, last);
     }
 
@@ -74,8 +75,8 @@ public:
     }
 
 private:
-    std::vector<media::Annotation> annotations(std::span<const gfx::Track> tracks) const {
-        return media::track_annotations(tracks, [&](int class_id) {
+    std::vector<media::Annotation> annotations(const gfx::TrackerResult& result) const {
+        return media::track_annotations(media::labelled_tracks(result), [&](int class_id) {
             return m_names.path.empty() && m_names.labels.empty() ? "" : m_names.label(class_id);
         });
     }
@@ -125,13 +126,13 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
         result = pipeline.finish();
 
         if (!outputs) outputs.emplace(args, source, names); // only now is all the input known to be good
-        outputs->add(frame, result.tracks);
+        outputs->add(frame, result);
         bar.update(frame.index + 1, std::min(source.frame_count, limit));
         stop_if_signalled();
         if (frame.index + 1 == limit) break;
     }
     if (!outputs) throw std::runtime_error(reader.damage());
-    outputs->finish(frame, result.tracks);
+    outputs->finish(frame, result);
 
     if (const std::int64_t frames = frame.index + 1; frames < limit) {
         outputs->note_damage(next.index >= limit ? next.damage : reader.damage());

@@ -19,7 +19,7 @@ Renderer::Renderer()
     m_histogram = gpu_image_histogram_create(
         {.channels = {Channel::log_luminance}, .bins = 128, .min = -12, .max = 12, .frames_in_flight = 0});
     m_stats = gpu_histogram_stats_create(gpu_image_histogram_view(m_histogram));
-    m_tracker = gpu_tracker_create({.max_tracks = k_boxes, .frames_in_flight = 0});
+    m_tracker = gpu_tracker_create({.max_tracks = k_boxes, .frames_in_flight = 0, .rules = TrackerRules::identities});
 
     const BufferView tracks = gpu_tracker_buffer(m_tracker);
     glGenVertexArrays(1, &m_box_attributes);

@@ -161,6 +161,20 @@ void annotate(Frame& frame, std::span<const Annotation> annotations) {
     annotate(canvas, annotations);
 }
 
+bool is_remembered(const gfx::Track& track, const gfx::TrackDetails& details) {
+    return track.state == gfx::TrackState::lost && details.detections > 0 && track.missed > 0;
+}
+
+std::vector<gfx::Track> labelled_tracks(const gfx::TrackerResult& result) {
+    std::vector<gfx::Track> tracks;
+    for (std::size_t i = 0; i < result.tracks.size(); ++i) {
+        if (is_remembered(result.tracks[i], result.details[i])) continue;
+        tracks.push_back(result.tracks[i]);
+        if (result.details[i].detections > 0) tracks.back().score = result.details[i].detection_score;
+    }
+    return tracks;
+}
+
 std::vector<Annotation> track_annotations(std::span<const gfx::Track> tracks,
                                           const std::function<std::string(int class_id)>& class_name) {
     std::vector<Annotation> annotations;
@@ -168,7 +182,9 @@ std::vector<Annotation> track_annotations(std::span<const gfx::Track> tracks,
         const bool lost = track.state == gfx::TrackState::lost;
         std::string label = "#" + std::to_string(track.id) + " ";
         if (const std::string name = class_name ? class_name(track.class_id) : ""; !name.empty()) label += name + " ";
-        label += lost ? "lost" : std::to_string(std::lround(100 * track.score)) + "%";
+        const bool is_share = track.score >= 0 && track.score <= 1; // A file's scores may be on any scale.
+        const std::string score = std::to_string(std::llround((is_share ? 100 : 1) * track.score));
+        label += lost ? "lost" : is_share ? score + "%" : score;
         annotations.push_back({.box = track.box, .colour = track_colour(track.id), .label = label, .dashed = lost});
     }
     return annotations;

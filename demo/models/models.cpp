@@ -42,8 +42,11 @@ std::vector<NamedModel> parse_list() {
     std::map<std::string, std::vector<std::string>> label_sets{{"", {}}};
     for (const auto& row : rows_of(labels_csv())) label_sets[row.at(0)].assign(row.begin() + 1, row.end());
 
-    const std::map<std::string, Use> uses{
-        {"detector", Use::detector}, {"points", Use::points}, {"tracker", Use::tracker}, {"picture", Use::picture}};
+    const std::map<std::string, Use> uses{{"detector", Use::detector},
+                                          {"points", Use::points},
+                                          {"tracker", Use::tracker},
+                                          {"picture", Use::picture},
+                                          {"reid", Use::reid}};
     std::vector<NamedModel> list;
     const auto rows = rows_of(models_csv());
     for (const auto& row : std::span(rows).subspan(1))

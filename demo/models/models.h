@@ -7,7 +7,7 @@
 
 namespace fn::models {
 
-enum class Use { detector, points, tracker, picture };
+enum class Use { detector, points, tracker, picture, reid };
 
 /// For the method siamese, unless the user names another.
 inline constexpr const char* k_default_tracker_model = "nanotrack-v3";

@@ -1,7 +1,5 @@
 #include "tables/detections.h"
 
-#include "gfx/vision/gpu_tracker.h"
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -13,6 +11,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <utility>
 
 namespace fn::tables {
 namespace {
@@ -33,6 +32,11 @@ struct Layout {
     std::string repeated; ///< A name that the header has twice.
 
     auto missing() const { return std::count(field.begin(), field.end(), k_absent); }
+    /// Scores and classes may be left out, unless a column of another name might be one of them.
+    bool complete() const {
+        const bool has_boxes = std::find(field.begin(), field.end(), k_absent) - field.begin() >= k_score;
+        return missing() == 0 || (has_boxes && std::cmp_equal(k_columns - missing(), width));
+    }
 };
 
 std::string quoted(const std::string& field) {
@@ -64,14 +68,14 @@ Layout find_header(std::string_view text, const std::string& name) {
         try {
             csv_for_each_row(text, delimiter, name, [&](const Row& row) {
                 if (const Layout layout = as_header(row, delimiter); layout.missing() < best.missing()) best = layout;
-                return best.missing() > 0 && row.line < k_header_lines;
+                return !best.complete() && row.line < k_header_lines;
             });
         } catch (const Error& error) { // under the wrong delimiter, quotation marks need not pair up
             unreadable = error;
         }
     }
     if (!best.repeated.empty()) throw Error(name, best.header_line, "two columns are named '" + best.repeated + "'");
-    if (best.missing() == 0) return best;
+    if (best.complete()) return best;
     if (unreadable) throw Error(*unreadable);
 
     const std::string wanted = "frame,x,y,w,h,score,class";
@@ -146,7 +150,7 @@ public:
                          .y = static_cast<float>(number(row, k_y) - m_first),
                          .w = size(row, k_w),
                          .h = size(row, k_h)};
-        detection.score = static_cast<float>(std::clamp(number(row, k_score), 0.0, 1.0));
+        detection.score = m_layout.field[k_score] == k_absent ? 1 : static_cast<float>(number(row, k_score));
         detection.class_id = m_layout.field[k_class] == k_absent ? 0 : whole_number(row, k_class, 0);
     }
 
@@ -177,9 +181,11 @@ private:
         return value;
     }
 
+    /// Detectors clip boxes to nothing at the picture's edge; the tracker counts those with the others that are too
+    /// small.
     float size(const Row& row, Column column) {
         const double value = number(row, column);
-        if (value <= 0) refuse(row, column, "a size above 0");
+        if (value < 0) refuse(row, column, "a size of 0 or more");
         return static_cast<float>(value);
     }
 
@@ -214,6 +220,20 @@ DetectionTable detections_parse(std::string_view text, Format format, const std:
 
 DetectionTable detections_read(const std::string& path, Format format) {
     return detections_parse(read_text(path, k_max_table_bytes), format, path);
+}
+
+gfx::ScoreRange score_range(const DetectionTable& table) {
+    float least = 0;
+    std::vector<float> bests;
+    for (const auto& [frame, detections] : table) {
+        if (detections.empty()) continue;
+        const auto [worst, best] = std::ranges::minmax(detections, {}, &gfx::Detection::score);
+        least = std::min(least, worst.score);
+        bests.push_back(best.score);
+    }
+    if (bests.empty()) return {};
+    std::ranges::sort(bests);
+    return {least, bests[bests.size() - 1 - bests.size() / 10]};
 }
 
 } // namespace fn::tables

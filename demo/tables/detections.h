@@ -4,7 +4,7 @@
 #include "tables/csv.h"
 #include "tables/format.h"
 
-#include "gfx/geometry.h"
+#include "gfx/vision/gpu_tracker.h"
 
 #include <cstdint>
 #include <map>
@@ -21,5 +21,9 @@ using DetectionTable = std::map<std::int64_t, std::vector<gfx::Detection>>;
 DetectionTable detections_parse(std::string_view text, Format format, const std::string& name);
 
 DetectionTable detections_read(const std::string& path, Format format);
+
+/// From 0, or the least score if that is less, to the score that the best detection reaches in a tenth of the frames.
+/// So neither a few odd ones at the top nor a flood of worthless ones moves it.
+gfx::ScoreRange score_range(const DetectionTable& table);
 
 } // namespace fn::tables

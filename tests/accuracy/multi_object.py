@@ -114,6 +114,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("clip", nargs="?", type=Path, default=default_clip, help="has video.mp4 and tracks.txt")
     parser.add_argument("--fngfx", default=str(ROOT / "build/bin/fngfx"))
     parser.add_argument("--method", nargs="+", default=["dcf", "ncc"])
+    parser.add_argument("--rules", default="identities")
     parser.add_argument("--delay", nargs="+", type=int, default=[0, 3])
     parser.add_argument("--every", type=int, default=5)
     source = parser.add_mutually_exclusive_group()
@@ -130,7 +131,7 @@ def main() -> None:
     print("| Method | Delay | Covered | Switches | Switches, afresh | Strays a true box | Mean IoU |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        command = [arguments.fngfx, "track", str(arguments.clip / "video.mp4")]
+        command = [arguments.fngfx, "track", str(arguments.clip / "video.mp4"), "--rules", arguments.rules]
         if arguments.model:
             command += ["--model", arguments.model, "--every", str(arguments.every)]
         else:

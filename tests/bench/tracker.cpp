@@ -87,6 +87,18 @@ const bench::Group tracker_group("tracker", [] {
     }
 });
 
+// One keyframe first makes the boxes detected ones, which have estimates and looks.
+const bench::Group identities_group("identities", [] {
+    const Footage usual({8, 8}, {80, 80});
+    time_updates("the camera alone", usual, {.method = TrackerMethod::ncc, .rules = TrackerRules::identities}, 0);
+    Player player(usual, {.rules = TrackerRules::identities}, 64);
+    player.associate(0);
+    bench::time({.row = "dcf 64 boxes, with the camera"}, [&] { player.update(); });
+    const GpuDetections found = player.detections();
+    bench::time({.row = "dcf 64 detections on the GPU"}, [&] { player.associate(found.view); });
+    player.check();
+});
+
 const bench::Group siamese_group("siamese", [] {
     const Footage usual({8, 8}, {80, 80});
     const TrackerModel model = onnx_load_tracker(reference::data_path("models-more/nanotrack_v3"));

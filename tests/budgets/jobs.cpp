@@ -132,6 +132,11 @@ void siamese(const std::string& folder) {
     track({.method = TrackerMethod::siamese, .model = &model});
 }
 
+void identities(const std::string& folder) {
+    const ReidModel reid = made(onnx_load_reid(test::write_toy_reid(folder)));
+    track({.method = TrackerMethod::ncc, .rules = TrackerRules::identities, .reid = &reid});
+}
+
 void crops_and_points(const std::string& folder) {
     constexpr TensorShape k_batch{8, 3, 24, 24};
     const GpuImage image = frame();
@@ -230,6 +235,7 @@ const std::map<std::string, void (*)(const std::string&)>& jobs() {
         {"dcf", [](const std::string&) { track({.method = TrackerMethod::dcf}); }},
         {"ncc", [](const std::string&) { track({.method = TrackerMethod::ncc}); }},
         {"siamese", siamese},
+        {"identities", identities},
         {"crops", crops_and_points},
         {"detectors", detectors},
         {"masks", masks},

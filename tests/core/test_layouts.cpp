@@ -6,6 +6,7 @@
 #include "gfx/onnx/onnx_detector.h"
 #include "gfx/onnx/onnx_tracker.h"
 #include "gfx/vision/detail/tracker.h"
+#include "gfx/vision/detail/tracker_camera.h"
 #include "gfx/vision/gpu_correlator.h"
 #include "gfx/vision/gpu_matcher.h"
 #include "onnx/toy_detectors.h"
@@ -104,6 +105,21 @@ TEST_CASE("the tracker's structs are laid out as its kernels' are") {
     layouts.check_room("vision/tracker/ncc", "models", k_slots);
     layouts.check_room("vision/dcf/", "models", k_slots);
     layouts.check_room("vision/dcf/", "findings", k_slots);
+}
+
+TEST_CASE("the state of the rules for identities has the room that its kernels take") {
+    constexpr int k_slots = 3;
+    const Layouts layouts([] {
+        GpuTracker tracker = gpu_tracker_create(
+            {.method = TrackerMethod::ncc, .max_tracks = k_slots, .max_delay = 1, .rules = TrackerRules::identities});
+        for (int frame = 0; frame < 2; ++frame) REQUIRE_OK(gpu_tracker_update(tracker, noise_image()));
+    });
+    using detail::Motion;
+    layouts.check_struct<Motion>("vision/", "motions", 0,
+                                 {AT(Motion, shift), AT(Motion, turn), AT(Motion, confidence), AT(Motion, cut)});
+    layouts.check_room("vision/camera/", "patches", 128);
+    layouts.check_room("vision/identities/", "lives", k_slots);
+    layouts.check_room("vision/identities/", "estimates", std::size_t{2} * k_slots);
 }
 
 TEST_CASE("the matcher's and the correlator's structs are laid out as their kernels' are") {

@@ -119,6 +119,31 @@ TEST_CASE_FIXTURE(Clip, "--every makes a frame without rows a keyframe that foun
         9);
 }
 
+TEST_CASE_FIXTURE(Clip, "by default a weak detection begins no track and a missed one is remembered") {
+    const auto table = write_file(folder / "d.csv", detections_on({0}) + "0,90,10,20,20,0.1,7\n");
+    const auto run = [&](const std::string& option, const std::string& value) {
+        return fngfx({"track", video, "--detections", table, "--every", "5", option, value});
+    };
+    const auto rows = track_rows(run("--method", "dcf"));
+    REQUIRE(rows.size() == 20);
+    CHECK((rows[4].tracked && !rows[19].tracked));
+    CHECK(track_rows(run("--remember", "3")).size() < 20);
+    CHECK(track_rows(run("--rules", "overlap")).at(1).id == 2);
+    const auto mixed = fngfx({"track", video, "--detections", table, "--rules", "overlap", "--remember", "3"});
+    CHECK_CONTAINS(mixed.err, "--remember requires --rules identities");
+    CHECK_CONTAINS(run("--reid-model", folder / "absent.onnx").err, "absent.onnx");
+}
+
+TEST_CASE_FIXTURE(Clip, "scores that are all low, all negative or absent give tracks, and a box of no size a warning") {
+    for (const std::string text :
+         {"frame,x,y,w,h,score\n2,16,22,32,28,0.1\n2,5,5,0,9,0.1\n",
+          "frame,x,y,w,h,score\n2,16,22,32,28,-1\n2,5,5,0,9,-1\n", "frame,x,y,w,h\n2,16,22,32,28\n2,5,5,9,0\n"}) {
+        const auto run = fngfx({"track", video, "--detections", write_file(folder / "d.csv", text)});
+        check_follows_patch(track_rows(run), 2, 19);
+        CHECK_CONTAINS(run.err, "1 detection got no track");
+    }
+}
+
 TEST_CASE_FIXTURE(Clip, "track reads and writes MOTChallenge's format") {
     const auto table = write_file(folder / "det.txt", "3,-1,17,23,32,28,0.9,-1,-1,-1\n");
     const auto rows =

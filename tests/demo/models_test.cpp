@@ -92,7 +92,7 @@ struct EmptyCache {
 } // namespace
 
 TEST_CASE("the list gives each model's source, licence, hash and labels") {
-    REQUIRE(models::model_list().size() == 8);
+    REQUIRE(models::model_list().size() == 9);
     for (const models::NamedModel& model : models::model_list()) {
         CHECK(model.url.starts_with("https://"));
         CHECK(model.sha256.size() == 64);

@@ -69,7 +69,7 @@ TEST_CASE("a bad table is refused with the line and the cause") {
     CHECK_CONTAINS(refusal(start + "1,12px,2,30,40,0.5,0\n"), "d.csv:4: x is '12px', not a finite number");
     CHECK_CONTAINS(refusal(start + "1,nan,2,30,40,0.5,0\n"), "x is 'nan'");
     CHECK_CONTAINS(refusal(start + "1,1e60,2,30,40,0.5,0\n"), "x is '1e60'");
-    CHECK_CONTAINS(refusal(start + "1,1,2,0,40,0.5,0\n"), "w is '0', not a size above 0");
+    CHECK_CONTAINS(refusal(start + "1,1,2,-3,40,0.5,0\n"), "w is '-3', not a size of 0 or more");
     CHECK_CONTAINS(refusal(start + "-1,1,2,30,40,0.5,0\n"), "frame is '-1', not a whole number");
     CHECK_CONTAINS(refusal(start + "1.5,1,2,30,40,0.5,0\n"), "frame is '1.5'");
     CHECK_CONTAINS(refusal(start + "1,1,2,30,40,0.5,person\n"), "class is 'person'");
@@ -78,6 +78,23 @@ TEST_CASE("a bad table is refused with the line and the cause") {
     CHECK_CONTAINS(refusal(start + "1,\"1,200\",2,30,40,0.5,0\n"),
                    "d.csv:4: numbers have both commas ('1,200') and points");
     CHECK_CONTAINS(refusal(k_header + "1,\"1,200\",2,30,40,1,0\n"), "d.csv:2: the comma in '1,200' may mark");
+}
+
+TEST_CASE("scores and classes may be left out, but not given under other names") {
+    CHECK(parsed("frame,x,y,w,h\n0,1,2,0,40\n") == "0:1.00,2.00,0.00,40.00,1.0000:0\n");
+    CHECK(parsed("class;frame;x;y;w;h\n3;0;1;2;30;40\n") == "0:1.00,2.00,30.00,40.00,1.0000:3\n");
+    CHECK_CONTAINS(refusal("frame,x,y,w,h,conf,class\n"), "the header has no column 'score'");
+}
+
+TEST_CASE("a table's range of scores is moved by neither a flood of weak rows nor one odd one") {
+    tables::DetectionTable table;
+    for (int frame = 0; frame < 20; ++frame) {
+        table[frame].resize(50, {.score = 0.01F});
+        table[frame][7].score = frame == 3 ? 250 : 0.8F;
+    }
+    CHECK((tables::score_range(table).least == 0 && tables::score_range(table).top == 0.8F));
+    table[4][0].score = -2;
+    CHECK(tables::score_range(table).least == -2);
 }
 
 TEST_CASE("a table past a limit is refused") {

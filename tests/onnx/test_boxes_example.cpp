@@ -44,7 +44,7 @@ PointsResult run_example(const std::string& detector, const std::string& model, 
     const Graph faces = onnx_load_detector(detector, {.picture_size = still.size});
     Landmarks example(faces, onnx_load(model), point_count);
     GpuDetector cpu_detector = gpu_detector_create(faces);
-    GpuTracker cpu_tracker = gpu_tracker_create({.max_tracks = 8});
+    GpuTracker cpu_tracker = gpu_tracker_create({.max_tracks = 8, .rules = TrackerRules::identities});
     for (int frame = 0; frame < k_example_frames; ++frame) {
         CAPTURE(frame);
         const GpuImage picture = panned(still, frame);

@@ -70,4 +70,16 @@ std::string write_toy_tracker(const std::string& folder) {
     return folder;
 }
 
+std::string write_toy_reid(const std::string& folder) {
+    const ModelText model{
+        .inputs = {{"x", {1, 3, 24, 12}}},
+        .nodes = {{"AveragePool", {"x"}, "cells", {{"kernel_shape", Integers{8, 4}}, {"strides", Integers{8, 4}}}},
+                  {"GlobalAveragePool", {"x"}, "mean"},
+                  {"Sub", {"cells", "mean"}, "layout"},
+                  {"Flatten", {"layout"}, "y"}}};
+    std::string path = folder + "/reid.onnx";
+    write_file(path, model.bytes());
+    return path;
+}
+
 } // namespace test

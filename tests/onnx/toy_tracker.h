@@ -9,4 +9,8 @@ namespace test {
 /// Writes backbone.onnx and head.onnx into `folder`, and gives the folder.
 std::string write_toy_tracker(const std::string& folder);
 
+/// Writes a re-identification network into `folder`, and gives its path. It describes a crop by the mean colours of a
+/// grid of 3x3 cells less that of the whole, in 27 numbers.
+std::string write_toy_reid(const std::string& folder);
+
 } // namespace test

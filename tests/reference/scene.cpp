@@ -31,7 +31,7 @@ void paint(std::vector<glm::vec3>& colours, glm::ivec2 size, const Sprite& sprit
         for (int x = first.x; x < end.x; ++x) {
             const glm::vec2 pixel(x, y), covered = glm::min(pixel + 1.0f, high) - glm::max(pixel, low);
             glm::vec3& colour = colours[y * size.x + x];
-            colour = glm::mix(colour, noise((pixel + 0.5f - low) / extent * k_sprite_cells, sprite.seed),
+            colour = glm::mix(colour, sprite.tint * noise((pixel + 0.5f - low) / extent * k_sprite_cells, sprite.seed),
                               covered.x * covered.y);
         }
     }
@@ -40,11 +40,14 @@ void paint(std::vector<glm::vec3>& colours, glm::ivec2 size, const Sprite& sprit
 } // namespace
 
 std::vector<std::uint8_t> Scene::draw() const {
+    const glm::vec2 centre = 0.5f * glm::vec2(size - 1), turn(std::cos(roll) / zoom - 1, std::sin(roll) / zoom);
     std::vector<glm::vec3> colours;
     for (int y = 0; y < size.y; ++y) {
-        for (int x = 0; x < size.x; ++x)
-            colours.push_back(0.5f +
-                              background_contrast * (noise((glm::vec2(x, y) - pan) / k_background_cell, 0) - 0.5f));
+        for (int x = 0; x < size.x; ++x) {
+            const glm::vec2 p = glm::vec2(x, y) - pan, q = p - centre;
+            const glm::vec2 source = p + glm::vec2(turn.x * q.x + turn.y * q.y, turn.x * q.y - turn.y * q.x);
+            colours.push_back(0.5f + background_contrast * (noise(source / k_background_cell, background_seed) - 0.5f));
+        }
     }
     for (const Sprite& sprite : sprites) paint(colours, size, sprite);
     std::vector<std::uint8_t> bytes(4 * colours.size(), 255);

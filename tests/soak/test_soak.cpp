@@ -39,12 +39,14 @@ Usage usage() {
 
 struct Host {
     std::vector<GpuImage> pictures;
-    GpuTracker trackers[2] = {gpu_tracker_create({.method = TrackerMethod::ncc, .max_tracks = 8, .max_delay = 2}),
-                              gpu_tracker_create({.max_tracks = 4, .max_delay = 2, .max_missed = 1})};
+    GpuTracker trackers[3] = {
+        gpu_tracker_create({.method = TrackerMethod::ncc, .max_tracks = 8, .max_delay = 2}),
+        gpu_tracker_create({.max_tracks = 4, .max_delay = 2, .max_missed = 1}),
+        gpu_tracker_create({.max_tracks = 4, .max_delay = 2, .rules = TrackerRules::identities, .remember = 10})};
     GpuImageHistogram histogram = gpu_image_histogram_create();
     GpuHistogramStats stats = gpu_histogram_stats_create(gpu_image_histogram_view(histogram));
     GpuTimer timer = gpu_timer_create();
-    TrackId drawn[2] = {};
+    TrackId drawn[3] = {};
     std::uint64_t results = 0, last_id = 0;
     test::Random random{1};
 
@@ -78,7 +80,7 @@ struct Host {
             REQUIRE_OK(gpu_timer_begin(timer));
             REQUIRE_OK(gpu_image_histogram_update(histogram, picture));
             REQUIRE_OK(gpu_histogram_stats_update(stats, gpu_image_histogram_view(histogram)));
-            for (int i = 0; i < 2; ++i) track(trackers[i], drawn[i], picture, step);
+            for (int i = 0; i < 3; ++i) track(trackers[i], drawn[i], picture, step);
             REQUIRE_OK(gpu_timer_mark(timer, "frame"));
             REQUIRE_OK(gpu_timer_end(timer));
             if (step % 10 == 0) gpu_image_histogram_poll(histogram); // Most results are dropped.
@@ -111,7 +113,7 @@ TEST_CASE("memory and object counts stay flat over a long run, and nothing waits
     const Usage &before = usages.front(), &after = usages.back();
     MESSAGE(frames, " frames, ", host.last_id, " tracks; growth in bytes: heap ", after.heap - before.heap,
             ", resident ", after.resident - before.resident, ", card ", after.card - before.card);
-    CHECK(host.results >= 2u * frames);
+    CHECK(host.results >= 3u * frames);
     CHECK(host.last_id >= 2u * frames / k_round);
     CHECK(after.stats.gpu_bytes == before.stats.gpu_bytes);
     CHECK(after.stats.gl_objects == before.stats.gl_objects);

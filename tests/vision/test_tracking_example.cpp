@@ -1,6 +1,7 @@
-// The example of docs/tracking.md, which CMake copies into this header.
+// The examples of docs/identities.md and docs/tracking.md, which CMake copies into these headers.
+#include "identities_example.h"
 #include "tracking_example.h"
-#include "vision/tracking.h"
+#include "vision/situations.h"
 
 using namespace tracking;
 
@@ -14,4 +15,17 @@ TEST_CASE("tracker: the manual's example follows a late detection") {
     }
     REQUIRE(follower.tracks.size() == 1);
     CHECK(distance(follower.tracks[0].box, moved(box, {3 * follower.tracks[0].age, 0})) < 1.5);
+}
+
+TEST_CASE("identities: the manual's example counts each crossing once, also one that is hidden") {
+    LineCounter counter{.line = 160};
+    const Played played = play({.frames = 50}, [](Shot& shot, float frame) {
+        const Box hidden{60 + 4 * frame, 4, 20, 36};
+        if (hidden.x < 130 || hidden.x > 190) shot.show({hidden, 1, k_red});
+        shot.show({{240 - 4 * frame, 46, 20, 36}, 2, k_green});
+        shot.show({{150 + 2 * std::sin(frame), 88, 20, 36}, 3, k_blue}); // Stands on the line.
+    });
+    for (const TrackerResult& result : played.results) counter.count(result);
+    CHECK(counter.rightwards == 1);
+    CHECK(counter.leftwards == 1);
 }

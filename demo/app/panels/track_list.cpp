@@ -10,6 +10,7 @@ namespace {
 
 void track_row(Session& session, const gfx::Track& track) {
     const bool lost = track.state == gfx::TrackState::lost;
+    const float score = session.tracking().label_score(track);
     const ImU32 hue = colour::of_track(track.id);
     Area row = remaining_area().cut_top(ImGui::GetTextLineHeight());
     const bool selected = &track == session.selected();
@@ -23,12 +24,12 @@ void track_row(Session& session, const gfx::Track& track) {
     fill(row.cut_left(px(10), px(8)).fit({1, 1}), colour::faded(hue, lost ? 0.35F : 1), px(2));
     draw_text(row.cut_left(px(46)).min, "#" + std::to_string(track.id), lost ? colour::dim : colour::text);
 
-    draw_text(row.cut_right(px(36)).at(1, 0), lost ? "lost" : tables::fixed(track.score, 2),
+    draw_text(row.cut_right(px(36)).at(1, 0), lost ? "lost" : tables::fixed(score, 2),
               lost ? colour::warning : colour::text, {1, 0});
     const Area meter = row.cut_right(px(48), px(10));
     const Area rail{glm::round(meter.at(0, 0.35F)), glm::round(meter.at(1, 0.65F))};
     fill(rail, colour::control);
-    fill({rail.min, rail.at(track.score, 1)}, lost ? colour::dim : hue);
+    fill({rail.min, rail.at(score, 1)}, lost ? colour::dim : hue);
 
     const std::string size = std::to_string(std::lround(track.box.w)) + "×" + std::to_string(std::lround(track.box.h));
     draw_text(row.cut_right(text_size(size).x, px(8)).min, size, colour::dim);

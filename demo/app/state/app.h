@@ -9,7 +9,7 @@
 namespace fn::app {
 
 struct App {
-    App(gfx::TrackerMethod method, bool software) : session(method, software) {}
+    App(gfx::TrackerMethod method, bool software, gfx::TrackerRules rules) : session(method, software, rules) {}
 
     Session session;
     FileBrowser browser;

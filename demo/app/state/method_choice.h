@@ -8,6 +8,7 @@ namespace fn::app {
 /// What a tracker is made with.
 struct TrackingMethod {
     gfx::TrackerMethod kind = gfx::TrackerMethod::dcf;
+    gfx::TrackerRules rules = gfx::TrackerRules::identities;
     gfx::TrackerModel model = {};
     /// A tracker that was made while the model loaded, until it is taken.
     std::shared_ptr<gfx::GpuTracker> prepared = {};
@@ -22,6 +23,7 @@ class MethodChoice {
 public:
     ModelLoader loader;
     std::string model_name = models::k_default_tracker_model; ///< A folder or a listed name, for siamese.
+    gfx::TrackerRules rules = gfx::TrackerRules::identities;
 
     /// Gives the method if it can be used at once. Otherwise `advance` gives it later.
     std::optional<TrackingMethod> choose(gfx::TrackerMethod kind);

@@ -24,7 +24,10 @@ constexpr std::size_t k_software_scene_tracks = 2;
 
 } // namespace
 
-Session::Session(gfx::TrackerMethod method, bool software) : m_software(software), m_tracking({method}) {}
+Session::Session(gfx::TrackerMethod method, bool software, gfx::TrackerRules rules)
+    : m_software(software), m_tracking({method, rules}) {
+    methods.rules = rules;
+}
 
 void Session::open_scene(Start start) {
     m_next_start = std::move(start);
@@ -147,7 +150,7 @@ bool Session::collect_tracks() {
         m_features_stale |= !detector.ready();
         ++m_frames_shown;
         timings.count_shown();
-        if (recording()) m_recorder.write(m_shown.frame, m_tracking.tracks(), detector.file());
+        if (recording()) m_recorder.write(m_shown.frame, m_tracking.labelled(), detector.file());
     }
     return true;
 }
@@ -347,7 +350,7 @@ void Session::start_recording(const std::string& path) {
         if (player.ended() && player.seekable())
             player.set_playing(true);
         else
-            m_recorder.write(m_shown.frame, m_tracking.tracks(), detector.file());
+            m_recorder.write(m_shown.frame, m_tracking.labelled(), detector.file());
     });
 }
 

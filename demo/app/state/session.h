@@ -45,7 +45,7 @@ public:
 
     /// On a `software` renderer, histograms and feature maps skip frames during playback, and the scene starts with
     /// fewer tracks. `method` needs no model; ask for one that does with set_method.
-    Session(gfx::TrackerMethod method, bool software);
+    Session(gfx::TrackerMethod method, bool software, gfx::TrackerRules rules = gfx::TrackerRules::identities);
 
     /// The source in use plays on until the new one is open, and stays if it cannot be opened.
     void open_scene(Start start = {});

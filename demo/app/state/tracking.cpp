@@ -1,12 +1,25 @@
 #include "app/state/tracking.h"
 
 #include "app/state/gpu.h"
+#include "media/annotate.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fn::app {
 
 Tracking::Tracking(const TrackingMethod& method) : m_method(method), m_tracker(make_tracker(method)) {}
+
+float Tracking::label_score(const gfx::Track& track) const {
+    const auto detected = m_detection_scores.find(track.id);
+    return detected != m_detection_scores.end() ? detected->second : track.score;
+}
+
+std::vector<gfx::Track> Tracking::labelled() const {
+    std::vector<gfx::Track> tracks = m_tracks;
+    for (gfx::Track& track : tracks) track.score = label_score(track);
+    return tracks;
+}
 
 gfx::TrackId Tracking::shown_id(gfx::TrackId tracker_id) const {
     return tracker_id <= m_kept_ids.size() ? m_kept_ids[tracker_id - 1] : tracker_id + m_id_offset;
@@ -39,7 +52,12 @@ void Tracking::remove(gfx::TrackId id) {
     m_anchors.erase(id);
 }
 
+void Tracking::forget_remembered() {
+    for (const gfx::TrackId id : std::exchange(m_remembered, {})) gfx::gpu_tracker_remove(m_tracker, id);
+}
+
 void Tracking::clear(bool drawn) {
+    forget_remembered();
     for (const gfx::Track& track : std::vector(m_tracks))
         if (drawn || !m_anchors.contains(track.id)) remove(track.id);
 }
@@ -59,12 +77,14 @@ void Tracking::set_method(const Picture& shown, const TrackingMethod& method) {
 
     m_method = method;
     m_tracker = std::move(tracker);
+    m_remembered.clear();
     m_kept_ids = std::move(kept_ids);
     std::erase_if(m_tracks, [&](const gfx::Track& track) { return gfx::box_iou(track.box, whole) <= 0; });
     m_id_offset = m_highest_id - static_cast<gfx::TrackId>(m_kept_ids.size());
 }
 
 void Tracking::jump(const Picture& picture, std::span<const gfx::Box> hints) {
+    forget_remembered();
     for (const gfx::Track& track : std::vector(m_tracks)) {
         std::optional<gfx::Box> box = m_history.find(picture.frame, track.id);
         if (!box && track.id <= hints.size()) box = hints[track.id - 1];
@@ -91,11 +111,20 @@ void Tracking::associate(std::uint64_t update, std::span<const gfx::Detection> d
 bool Tracking::collect(const media::Frame& frame) {
     auto result = gfx::gpu_tracker_poll(m_tracker);
     if (!arrived(result)) return false;
-    m_tracks = std::move(result->tracks);
-    m_pan = result->pan;
-    for (gfx::Track& track : m_tracks) {
-        track.id = shown_id(track.id);
-        m_highest_id = std::max(m_highest_id, track.id);
+    m_pan = result->camera.confidence > 0 ? result->camera.shift : result->pan;
+    m_tracks.clear();
+    m_remembered.clear();
+    m_detection_scores.clear();
+    for (std::size_t i = 0; i < result->tracks.size(); ++i) {
+        const gfx::Track& track = result->tracks[i];
+        const gfx::TrackId id = shown_id(track.id);
+        m_highest_id = std::max(m_highest_id, id);
+        if (m_method.rules == gfx::TrackerRules::identities && media::is_remembered(track, result->details[i])) {
+            m_remembered.push_back(track.id);
+            continue;
+        }
+        m_tracks.emplace_back(track).id = id;
+        if (result->details[i].detections > 0) m_detection_scores[id] = result->details[i].detection_score;
     }
     m_history.record(frame, m_tracks);
     return true;

@@ -24,9 +24,14 @@ public:
     explicit Tracking(const TrackingMethod& method);
 
     std::span<const gfx::Track> tracks() const { return m_tracks; }
+    /// A track's score as its label has it: that of its last detection, if it has had one.
+    float label_score(const gfx::Track& track) const;
+    /// The tracks with those scores.
+    std::vector<gfx::Track> labelled() const;
     const gfx::Track* find(gfx::TrackId id) const;
     const History& history() const { return m_history; }
     const TrackingMethod& method() const { return m_method; }
+    /// How far the picture moved: by the camera's motion, or else by the tracks'.
     glm::vec2 pan() const { return m_pan; }
     /// The tracks on the GPU, under the tracker's own ids.
     gfx::BoxBuffer boxes() const { return gfx::gpu_tracker_boxes(m_tracker); }
@@ -59,10 +64,13 @@ private:
     };
 
     gfx::TrackId tracker_id(gfx::TrackId shown_id) const;
+    void forget_remembered();
 
     TrackingMethod m_method;
     gfx::GpuTracker m_tracker;
     std::vector<gfx::Track> m_tracks;
+    std::map<gfx::TrackId, float> m_detection_scores;
+    std::vector<gfx::TrackId> m_remembered; ///< The tracker's ids of the tracks that are out of sight, and not shown.
     glm::vec2 m_pan{};
     History m_history;
     /// Where each drawn box was drawn. Its track starts afresh whenever playback comes by again.

@@ -23,7 +23,7 @@ int main() {
     }
 
     const GpuImage picture = gpu_image_create({.size = {320, 240}, .format = PixelFormat::r8});
-    GpuTracker tracker = gpu_tracker_create({.max_tracks = 8});
+    GpuTracker tracker = gpu_tracker_create({.max_tracks = 8, .rules = TrackerRules::identities});
     gpu_image_upload(picture, paint(40, 60));
     gpu_tracker_add(tracker, picture, {.x = 40, .y = 60, .w = 48, .h = 48});
 

@@ -1,6 +1,7 @@
 #include "gfx/onnx/onnx_tracker.h"
 
 #include "gfx/detail/paths.h"
+#include "gfx/learned/detail/reid.h"
 #include "gfx/learned/detail/siamese_model.h"
 #include "gfx/onnx/detail/importer.h"
 #include "gfx/onnx/onnx.h"
@@ -64,6 +65,17 @@ TrackerModel onnx_load_tracker(const std::string& folder) {
     TrackerModel model;
     const Status status =
         guard("onnx_load_tracker", [&] { model = concerning(folder, [&] { return load_siamese(folder); }); });
+    model.status = status;
+    return model;
+}
+
+ReidModel onnx_load_reid(const std::string& path) {
+    ReidModel model;
+    const Status status = guard("onnx_load_reid", [&] {
+        Graph graph = pass_on(onnx_load(path));
+        const CropsDesc imagenet{.mean = {0.485f, 0.456f, 0.406f}, .scale = {1 / 0.229f, 1 / 0.224f, 1 / 0.225f}};
+        model = concerning(path, [&] { return make_reid_model(std::move(graph), imagenet); });
+    });
     model.status = status;
     return model;
 }

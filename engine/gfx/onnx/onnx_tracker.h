@@ -1,4 +1,4 @@
-// Loads the networks of `TrackerMethod::siamese`. It makes no GL call, so any thread may load them.
+// Loads a tracker's networks. It makes no GL call, so any thread may load them.
 #pragma once
 
 #include "gfx/vision/gpu_tracker.h"
@@ -7,8 +7,12 @@
 
 namespace fn::gfx {
 
-/// From a folder that holds NanoTrack's `backbone.onnx` and `head.onnx`. Files that are missing, damaged or of another
-/// kind give an empty model whose status says what is wrong.
+/// For `TrackerMethod::siamese`, from a folder that holds NanoTrack's `backbone.onnx` and `head.onnx`. Files that are
+/// missing, damaged or of another kind give an empty model whose status says what is wrong.
 TrackerModel onnx_load_tracker(const std::string& folder);
+
+/// For `TrackerDesc::reid`: a network that takes one crop and gives one vector, such as OSNet. It is given the box
+/// stretched to its input, as RGB with ImageNet's mean and deviation. Any other file gives an empty model, as above.
+ReidModel onnx_load_reid(const std::string& path);
 
 } // namespace fn::gfx

@@ -25,7 +25,7 @@ void require_finite(const Box& box) {
         refuse(StatusCode::invalid_argument, "the box ", describe(box), " is not finite");
 }
 
-/// Why a finite box cannot be followed in a picture of this size, if it cannot. associate.comp has the same rule.
+/// Why a finite box cannot be followed in a picture of this size, if it cannot. The kernels have the same rule.
 Status check_box(const Box& box, glm::ivec2 size) {
     const auto fault = [&](StatusCode code, const auto&... parts) {
         return Status{code, text("the box ", describe(box), parts...)};
@@ -83,6 +83,21 @@ void require_keyframe(const Tracker& tracker, std::uint64_t frame) {
     require(frame >= tracker.keyframe(), "frame ", frame, " is before the last call's, ", tracker.keyframe());
 }
 
+void check_rules(const TrackerDesc& desc) {
+    const bool identities = desc.rules == TrackerRules::identities;
+    require(identities || desc.rules == TrackerRules::overlap, static_cast<int>(desc.rules), " is not a TrackerRules");
+    require_range(desc.remember, 0, INT32_MAX, "remember");
+    if (desc.scores) {
+        const auto [least, top] = *desc.scores;
+        require(std::isfinite(least) && std::isfinite(top) && least <= top, "the scores are from ", least, " to ", top,
+                "; they must be finite, with the least first");
+    }
+    if (desc.reid == nullptr) return;
+    pass_on(desc.reid->status);
+    require(static_cast<bool>(*desc.reid), "reid is empty; it comes from onnx_load_reid");
+    require(identities, "reid needs TrackerRules::identities");
+}
+
 } // namespace
 
 GpuTracker gpu_tracker_create(const TrackerDesc& desc) {
@@ -99,6 +114,7 @@ GpuTracker gpu_tracker_create(const TrackerDesc& desc) {
         require(desc.min_iou > 0 && desc.min_iou <= 1, "min_iou is ", desc.min_iou, "; it must be above 0, up to 1");
         require(desc.lost_below >= 0 && desc.lost_below <= 1, "lost_below is ", desc.lost_below,
                 "; it must be from 0 to 1");
+        check_rules(desc);
         gpu.attach<TrackerState>(tracker).tracker.emplace(gpu, desc);
     });
 }
@@ -151,6 +167,8 @@ Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame, std::span
         for (const Detection& detection : detections) {
             require_finite(detection.box);
             require(detection.class_id >= 0, "a detection's class is ", detection.class_id, "; it must be 0 or more");
+            require(state.desc().rules == TrackerRules::overlap || std::isfinite(detection.score),
+                    "a detection's score is ", detection.score, "; it must be finite");
             if (check_box(detection.box, state.picture_size(frame))) ++usable;
         }
         state.associate(gpu, frame, detections, usable);
@@ -177,6 +195,11 @@ Result<TrackerResult> gpu_tracker_read(GpuTracker& tracker) {
 BufferView gpu_tracker_buffer(const GpuTracker& tracker) {
     const auto* state = peek<TrackerState>(tracker);
     return state != nullptr ? state->tracker->buffer() : BufferView();
+}
+
+BufferView gpu_tracker_details_buffer(const GpuTracker& tracker) {
+    const auto* state = peek<TrackerState>(tracker);
+    return state != nullptr ? state->tracker->details_buffer() : BufferView();
 }
 
 BoxBuffer gpu_tracker_boxes(const GpuTracker& tracker) {

@@ -23,7 +23,8 @@ namespace fn::gfx {
 
 namespace detail {
 class MethodMaker;
-}
+class DescriberMaker;
+} // namespace detail
 
 inline constexpr int k_max_tracks = 1024;      ///< In one tracker; also the most detections of one keyframe.
 inline constexpr int k_max_track_delay = 120;  ///< The largest TrackerDesc::max_delay.
@@ -51,21 +52,47 @@ struct TrackerModel {
     explicit operator bool() const { return data != nullptr; }
 };
 
+/// A network that tells objects apart, from `onnx_load_reid` in gfx/onnx/onnx_tracker.h. It is shared like a
+/// TrackerModel.
+struct ReidModel {
+    Status status; ///< Why it is empty, if it is.
+    std::shared_ptr<const detail::DescriberMaker> data;
+
+    /// False when empty.
+    explicit operator bool() const { return data != nullptr; }
+};
+
+/// How detections begin, continue and end tracks. docs/identities.md has both sets of rules.
+enum class TrackerRules {
+    overlap,    ///< By overlap within a class. Every other detection begins a track, whatever its score.
+    identities, ///< By motion, overlap and appearance, with the camera's motion, and with a memory of hidden objects.
+};
+
+/// The scores of a detector's worthless and of its sure detections.
+struct ScoreRange {
+    float least = 0, top = 1;
+};
+
 struct TrackerDesc {
     TrackerMethod method = TrackerMethod::dcf;
     /// 1 to k_max_tracks. Each takes under 512 KiB of GPU memory with dcf, 8 KiB with ncc and 8 MiB with siamese.
     int max_tracks = 64;
     /// How many frames late gpu_tracker_associate may be called. Each keeps a picture, at 5.4 bytes a pixel.
     int max_delay = 0;
-    int max_missed = 3; ///< A track is retired once this many keyframes in a row have missed it; 1 or more.
-    /// The overlap at which a detection matches a track; above 0, up to 1. Of those left, a track with a class may
-    /// still take a detection of about its size that is less than that size away.
+    int max_missed = 3; ///< With `overlap`: a track is retired once this many keyframes in a row have missed it.
+    /// With `overlap`: the overlap at which a detection matches a track; above 0, up to 1. Of those left, a track with
+    /// a class may still take a detection of about its size that is less than that size away.
     float min_iou = 0.3f;
     float lost_below = 0.3f; ///< A track whose score stays under this is lost; 0 (never) to 1.
     bool follow_size = true; ///< Whether dcf and siamese change a box's width and height.
     /// How many results may wait to be polled, up to 64. With 0 nothing is copied to the CPU, except by a read.
     int frames_in_flight = 4;
-    const TrackerModel* model = nullptr; ///< For siamese, and needed only during gpu_tracker_create.
+    const TrackerModel* model = nullptr;        ///< For siamese, and needed only during gpu_tracker_create.
+    TrackerRules rules = TrackerRules::overlap; ///< Choose `identities` for a real detector. The rest is for those.
+    int remember = 90; ///< For how many updates a hidden object can take its id back; 0 or more.
+    /// Without it, the range is from 0, or the least score so far if that is less, to the greatest so far.
+    std::optional<ScoreRange> scores = {};
+    const ReidModel* reid = nullptr; ///< Optional, and needed only during gpu_tracker_create.
 };
 
 enum class TrackState : std::uint32_t {
@@ -86,13 +113,32 @@ struct Track {
     std::uint32_t missed = 0; ///< Keyframes in a row without a detection of it.
 };
 
+/// What a track has from its detections. The layout is also the std430 one.
+struct TrackDetails {
+    float detection_score = 0;    ///< Of the last one, as it was given.
+    std::uint32_t detections = 0; ///< How many it has had.
+};
+
+/// How the picture's background moved in the last update, with `TrackerRules::identities`. A point at `p` from the
+/// picture's centre is now at `shift + zoom * rotate(p, roll)` from it. The layout is also the std430 one.
+struct CameraMotion {
+    glm::vec2 shift{}; ///< In pixels.
+    float zoom = 1;
+    float roll = 0; ///< In radians, clockwise in the picture.
+    /// 0 to 1, by how much of the picture agrees. At 0 it could not be told, and the fields above say no motion.
+    float confidence = 0;
+    std::uint32_t cut = 0; ///< 1 if this picture is of another scene than the last.
+};
+
 struct TrackerResult {
     std::uint64_t frame = 0;   ///< Which update this is, from 0.
     std::uint64_t dropped = 0; ///< How many results so far were overwritten before anyone polled them.
     glm::vec2 pan{};           ///< The median shift of the confident tracks; zero if there is none.
     /// How many objects so far got no track: there was no room, or a detection was too small or outside the picture.
     std::uint32_t unplaced = 0;
-    std::vector<Track> tracks; ///< The live ones, by rising id.
+    std::vector<Track> tracks;              ///< The live ones, by rising id.
+    std::vector<TrackDetails> details = {}; ///< One for each of `tracks`.
+    CameraMotion camera = {};
 };
 
 /// A box to follow, with what is optional about it.
@@ -133,8 +179,8 @@ Status gpu_tracker_remove(GpuTracker& tracker, TrackId id);
 Result<std::uint64_t> gpu_tracker_update(GpuTracker& tracker, const ImageView& image);
 
 /// Hands in everything that a detector found on `frame`, which is the last update's or up to `max_delay` before it,
-/// and not before the last call's. Detections refresh the tracks of their class that they matched on that frame, and
-/// the rest start new ones; both are then carried forward to the last update. Other tracks have missed a keyframe.
+/// and not before the last call's. Detections refresh the tracks that they match on that frame, and others start new
+/// ones, as `rules` has it; both are then carried forward to the last update. Other tracks have missed a keyframe.
 /// An empty list means that the detector found nothing: if none ran, make no call.
 Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame, std::span<const Detection> detections);
 
@@ -155,7 +201,13 @@ Result<TrackerResult> gpu_tracker_read(GpuTracker& tracker);
 ///     struct Track { vec4 box; vec2 shift; float score; uint state; uint id; int class_id; uint age; uint missed; };
 ///     layout(std430) readonly buffer Tracks { vec2 pan; uint live_count; uint unplaced; Track tracks[]; };
 BufferView gpu_tracker_buffer(const GpuTracker& tracker);
-/// The same as boxes, with their scores, classes and ids. Only the tracks that are `tracked` are in use.
+/// What lies beside those records, place for place:
+///
+///     struct TrackDetails { float detection_score; uint detections; };
+///     layout(std430) readonly buffer Details { vec2 shift; float zoom, roll, confidence; uint cut; TrackDetails of[];
+///     };
+BufferView gpu_tracker_details_buffer(const GpuTracker& tracker);
+/// The tracks as boxes, with their scores, classes and ids. Only the tracks that are `tracked` are in use.
 BoxBuffer gpu_tracker_boxes(const GpuTracker& tracker);
 
 /// Draws one track's pictures, for display. They last until the next call of this function.

@@ -13,8 +13,6 @@ layout(location = 3) uniform float u_min_iou;
 layout(location = 4) uniform uint u_max_missed;
 layout(location = 5) uniform vec4 u_picture; // The keyframe's size, then what turns its pixels into the tracks'.
 
-// Each round settles one more layer of boxes that lie on top of each other. The limit bounds an invocation's work.
-const int k_rounds = 24;
 const uint k_taken = ~0u;
 
 // The best offer so far to each slot and to each detection; 0 for none.
@@ -80,7 +78,8 @@ int pair_up(int detections, bool usable) {
     s_detection_offers[own] = usable ? 0u : k_taken;
     if (own == 0) s_last_round = -1;
     group_sync();
-    for (int round = 0; round < k_rounds && s_last_round == round - 1; ++round) {
+    // Each round settles one more layer of boxes that lie on top of each other, and at least one pair.
+    for (int round = 0; s_last_round == round - 1; ++round) {
         make_offers(live, detections);
         group_sync();
         bool offered = partner < 0 && s_slot_offers[own] != 0u;
@@ -104,7 +103,7 @@ int pair_up(int detections, bool usable) {
 void miss(int slot) {
     bool began_later = int(courses[slot].born_on - u_frame) > 0;
     if (tracks[slot].class_id == k_no_class || began_later) return;
-    if (++tracks[slot].missed >= u_max_missed) end_track(slot);
+    if (++tracks[slot].missed >= u_max_missed) retire_track(slot);
 }
 
 void main() {
@@ -130,6 +129,7 @@ void main() {
     }
     if (partner >= 0) {
         history[history_index(u_history_row, own)] = s_detected[partner];
+        store_details(own, box_score(partner), result_words[camera_word() + 7 + 2 * own] + 1u);
         note_detection(own, box_centre(s_detected[partner]), u_frame);
     }
 

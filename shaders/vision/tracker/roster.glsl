@@ -1,101 +1,21 @@
-// Beginning, refreshing and ending tracks, for the kernels that decide which slots are in use.
-//
-// They run as one group. Invocation i owns slot i and request i.
-#include "group.glsl"
+// The slots under the rules of overlap, where the host sees the method's own tracks.
 #include "vision/tracker/history.glsl"
 #include "vision/tracker/reckon.glsl"
-
-const int k_max_tracks = 1024;
-
-layout(local_size_x = 1024) in;
-
-// The slots that begin or are refreshed, and then -1.
-layout(std430, binding = 5) writeonly buffer Fresh {
-    int fresh[];
-};
-
-// The results again, whose last word is private: how many ids have been used.
-layout(std430, binding = 6) buffer ResultWords {
-    uint result_words[];
-};
-#define LAST_ID result_words[result_words.length() - 1]
-
-layout(location = 1) uniform uint u_frame;
-
-shared int s_newcomers[k_max_tracks]; // The requests that want a slot, in order.
-shared int s_live, s_fresh;
-shared uint s_free[k_max_tracks / 32], s_wanted[k_max_tracks / 32];
-
-int own_index() {
-    return int(gl_LocalInvocationIndex);
-}
-
-bool owns_track() {
-    return own_index() < tracks.length() && tracks[own_index()].state != k_empty;
-}
-
-void open_roster() {
-    if (own_index() < s_free.length()) s_free[own_index()] = s_wanted[own_index()] = 0u;
-    if (own_index() == 0) s_live = s_fresh = 0;
-    group_sync();
-}
-
-// Lists the live tracks again, and ends both lists.
-void close_roster() {
-    int own = own_index();
-    if (owns_track()) listed[atomicAdd(s_live, 1)] = own;
-    group_sync();
-    if (own >= s_live && own < tracks.length()) listed[own] = -1;
-    if (own >= s_fresh && own < tracks.length()) fresh[own] = -1;
-    if (own == 0) live_count = uint(s_live);
-}
-
-void end_track(int slot) {
-    tracks[slot] = Track(vec4(0.0), vec2(0.0), 0.0, k_empty, 0u, 0, 0u, 0u);
-}
-
-// The appearance comes from `source`, and the search begins at `start`.
-void refresh_track(int slot, vec4 source, vec4 start) {
-    tracks[slot].box = start;
-    tracks[slot].score = 1.0;
-    tracks[slot].state = k_tracked;
-    tracks[slot].missed = 0u;
-    courses[slot].hidden = 0u;
-    courses[slot].source = source;
-    courses[slot].expected = box_centre(start);
-    fresh[atomicAdd(s_fresh, 1)] = slot;
-}
+#include "vision/tracker/slots.glsl"
 
 void begin_track(int slot, vec4 source, vec4 start, int class_id, uint id) {
-    tracks[slot] = Track(vec4(0.0), vec2(0.0), 0.0, k_empty, id, class_id, 0u, 0u);
-    courses[slot] = Course(vec4(0.0), vec2(0.0), vec2(0.0), vec2(0.0), 0u, u_frame, vec2(0.0), 0.0, 0.0, 0u);
-    refresh_track(slot, source, start);
+    new_track(slot, source, start, class_id, id);
     // A late detection from before its time finds it here, and not the slot's last owner.
     for (int i = slot; i < history.length(); i += tracks.length()) history[i] = start;
 }
 
-// The bits of `word`, which is word `index` of a set, that come before member `member`.
-int members_before(uint word, int index, int member) {
-    return bitCount(bitfieldExtract(word, 0, clamp(member - 32 * index, 0, 32)));
+void retire_track(int slot) {
+    end_track(slot);
+    store_details(slot, 0.0, 0u);
 }
 
-// Hands at most `most` free slots, in order, to those of the first `requests` invocations that pass `wanted`. Gives the
-// rank in `s_newcomers` of the request that this invocation's slot received, or -1; and in `placed`, how many found
-// room.
-int place_newcomers(int requests, bool wanted, int most, out int placed) {
-    int own = own_index();
-    bool vacant = own < tracks.length() && !owns_track();
-    if (vacant) atomicOr(s_free[own / 32], 1u << (own % 32));
-    if (wanted) atomicOr(s_wanted[own / 32], 1u << (own % 32));
-    group_sync();
-    ivec2 rank = ivec2(0), total = ivec2(0); // Among the free slots, and among the newcomers.
-    for (int i = 0; i * 32 < max(tracks.length(), requests); ++i) {
-        uvec2 words = uvec2(s_free[i], s_wanted[i]);
-        rank += ivec2(members_before(words.x, i, own), members_before(words.y, i, own));
-        total += bitCount(words);
-    }
-    if (wanted) s_newcomers[rank.y] = own;
-    group_sync();
-    placed = min(min(total.x, total.y), most);
-    return vacant && rank.x < placed ? rank.x : -1;
+void close_roster() {
+    close_list(owns_track());
+    close_fresh();
+    if (own_index() == 0) LIVE_COUNT = uint(s_live);
 }

@@ -1,15 +1,12 @@
 // A tracker's state and the order of its kernels. Arguments have been checked by gpu_tracker.cpp.
 #pragma once
 
-#include "gfx/detail/boxes.h"
 #include "gfx/detail/result_stream.h"
-#include "gfx/vision/detail/tracker_frames.h"
-#include "gfx/vision/detail/tracker_method.h"
-#include "gfx/vision/detail/tracker_roster.h"
+#include "gfx/vision/detail/tracker_rules.h"
 
 namespace fn::gfx::detail {
 
-/// A box from the host, in the pixels of the picture that it came with. Request in edit.comp.
+/// A box from the host, in the pixels of the picture that it came with. Request in requests.glsl.
 struct alignas(16) TrackRequest {
     Box source, start;
     std::int32_t class_id = k_no_class;
@@ -20,14 +17,16 @@ class Tracker {
 public:
     Tracker(Gpu& gpu, const TrackerDesc& desc);
 
-    [[nodiscard]] const TrackerDesc& desc() const { return m_desc; }
+    [[nodiscard]] const TrackerDesc& desc() const { return m_parts.desc; }
     [[nodiscard]] const Method& method() const { return *m_method; }
+    [[nodiscard]] const Rules& rules() const { return *m_rules; }
     [[nodiscard]] const Roster& roster() const { return m_roster; }
-    [[nodiscard]] std::uint64_t updates() const { return m_updates; }
+    [[nodiscard]] std::uint64_t updates() const { return m_parts.updates; }
     /// The frame of the last `associate`, or 0.
     [[nodiscard]] std::uint64_t keyframe() const { return m_keyframe; }
     [[nodiscard]] glm::ivec2 picture_size(std::uint64_t frame) const;
-    [[nodiscard]] BufferView buffer() const;
+    [[nodiscard]] BufferView buffer() const { return m_parts.results.part(0, m_layout.tracks_bytes); }
+    [[nodiscard]] BufferView details_buffer() const;
 
     void add(Gpu& gpu, const Picture& picture, std::span<TrackRequest> requests);
     void refresh(Gpu& gpu, const Picture& picture, TrackRequest request);
@@ -42,27 +41,26 @@ public:
     TrackPictures inspect(Gpu& gpu, TrackId id);
 
 private:
-    /// As in edit.comp.
+    /// As in requests.glsl.
     enum class Edit { add, refresh, remove, rescale };
 
     void bind_tracks(Gpu& gpu, const Buffer& list);
-    void use_roster_kernel(Gpu& gpu, Kernel kernel, std::uint64_t frame);
     void edit(Gpu& gpu, Edit action, std::span<const TrackRequest> requests, glm::vec2 scale = glm::vec2(1));
     void begin_from(Gpu& gpu, const Picture& picture, Edit action, std::span<TrackRequest> requests);
     void start_fresh(Gpu& gpu, int place, int count);
-    void step(Gpu& gpu, const Buffer& list, int count, std::uint64_t frame);
+    void step(Gpu& gpu, const TrackerStep& step);
     TrackerResult accept(const Readback& readback, std::uint64_t updates_shown);
 
-    TrackerDesc m_desc;
-    Frames m_frames;
+    ResultLayout m_layout;
+    TrackerParts m_parts;
     Roster m_roster;
     TrackBlocks m_blocks;
     std::unique_ptr<Method> m_method;
-    Buffer m_results, m_live, m_fresh, m_courses, m_history, m_requests;
+    std::unique_ptr<Rules> m_rules;
+    Buffer m_requests;
     Texture m_appearance, m_response;
-    Kernel m_edit, m_associate, m_report;
     ResultStream m_stream;
-    std::uint64_t m_updates = 0, m_keyframe = 0;
+    std::uint64_t m_keyframe = 0;
     bool m_edited = true; ///< Since the last update.
 };
 

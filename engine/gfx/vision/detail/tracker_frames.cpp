@@ -1,5 +1,6 @@
 #include "gfx/vision/detail/tracker_frames.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace fn::gfx::detail {
@@ -14,10 +15,16 @@ Texture make_pyramid(Gpu& gpu, glm::ivec2 size) {
                        k_pyramid_levels);
 }
 
+/// The camera's motion needs the picture before the last.
+int pictures_kept(const TrackerDesc& desc) {
+    return std::max(desc.max_delay, desc.rules == TrackerRules::identities ? 1 : 0) + 1;
+}
+
 } // namespace
 
 Frames::Frames(Gpu& gpu, const TrackerDesc& desc)
-    : m_desc(desc), m_places(desc.max_delay + 2), m_uniforms(gpu.buffer(m_places.size() * sizeof(FrameBlock))) {}
+    : m_desc(desc), m_spare(pictures_kept(desc)), m_places(m_spare + 1),
+      m_uniforms(gpu.buffer(m_places.size() * sizeof(FrameBlock))) {}
 
 void Frames::store(Gpu& gpu, int place, const Picture& picture) {
     const Format format{picture.encode_srgb, picture.depth == Picture::Depth::other};

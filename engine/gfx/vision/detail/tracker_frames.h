@@ -19,10 +19,10 @@ class Frames {
 public:
     Frames(Gpu& gpu, const TrackerDesc& desc);
 
-    /// The place of an update's picture, until `max_delay` more have followed.
+    /// The place of an update's picture, until more than `max_delay` have followed.
     [[nodiscard]] int place_of(std::uint64_t frame) const { return static_cast<int>(frame % spare()); }
     /// The place of a picture that is not an update's.
-    [[nodiscard]] int spare() const { return m_desc.max_delay + 1; }
+    [[nodiscard]] int spare() const { return m_spare; }
 
     /// The size of picture that boxes are measured in: the last update's, or before that the first that was stored.
     [[nodiscard]] glm::ivec2 size() const { return m_size; }
@@ -53,6 +53,7 @@ private:
     void upload_uniforms(Gpu& gpu) const;
 
     TrackerDesc m_desc;
+    int m_spare;
     glm::ivec2 m_size{0};
     std::vector<Place> m_places;
     std::vector<Texture> m_unused; ///< Of the present size, for places that have had no such picture yet.

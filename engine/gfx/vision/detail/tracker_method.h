@@ -23,10 +23,6 @@ public:
     /// `expected`. The tracker may change a box and a course between calls, so the model keeps no copy of either.
     virtual void move(Gpu& gpu, int count) = 0;
 
-    /// Follows `move` after a barrier, for work that needs the new boxes but writes no track and no course. It shares
-    /// its barrier with the tracker's own last kernel, which may be writing them.
-    virtual void learn(Gpu& /*gpu*/, int /*count*/) {}
-
     /// Uses a kernel that includes vision/tracker/inspect.glsl, and binds what it needs. The tracker dispatches it.
     virtual void use_inspector(Gpu& gpu) = 0;
 };

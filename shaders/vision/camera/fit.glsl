@@ -1,0 +1,130 @@
+// The shift, zoom and roll that most patches agree on: the best of 128 guesses from pairs, polished by reweighted
+// least squares. For a group of 64, after patch.glsl.
+
+const int k_patches = 128;
+const float k_tolerance = 1e-3;     // Of the longer side, and a pixel at least: how far off a patch still agrees.
+const float k_least_error = 0.15;   // In pixels, of any patch: that of sampling between texels.
+const float k_least_support = 0.07; // Of all patches. Fewer may be one object before a blank wall.
+const float k_full_support = 0.4;
+const float k_cut_shapes = 0.2; // A cut needs this share of patches to show shapes,
+const float k_cut_kept = 0.12;  // and under this share of those to be kept, and to have moved as one nearby did.
+
+shared vec4 s_moves[k_patches];  // The place, in longer sides, and the shift.
+shared vec3 s_coarse[k_patches]; // The information at the scale of the tolerance, which it has as its unit.
+shared vec4 s_guess;
+
+float longer_side() {
+    return max(u_picture.x, u_picture.y);
+}
+
+float tolerance() {
+    return max(k_tolerance * longer_side(), 1.0);
+}
+
+// What is left of the information when an error of this size is added, in units of that error.
+vec3 blurred(vec3 information, float error) {
+    vec3 m = information * error * error;
+    float area = max(m.x * m.z - m.y * m.y, 0.0);
+    return (m + vec3(area, 0.0, area)) / (1.0 + m.x + m.z + area);
+}
+
+// A guess is the shift, and then the turn less (1, 0), in pixels for each longer side.
+vec2 miss(vec4 guess, int index) {
+    return s_moves[index].zw - guess.xy - turned(guess.zw, s_moves[index].xy);
+}
+
+// From 1 for a patch that moved as guessed, to 0.
+float agreement(vec4 guess, int index, float within) {
+    vec2 off = miss(guess, index) / within;
+    float apart = dot(s_coarse[index], vec3(off.x * off.x, 2.0 * off.x * off.y, off.y * off.y));
+    float weight = max(1.0 - 0.25 * apart, 0.0);
+    return weight * weight;
+}
+
+vec4 guess_from(int first, int second) {
+    vec4 between = s_moves[second] - s_moves[first];
+    vec2 turn = turned(between.xy * vec2(1.0, -1.0), between.zw) / max(dot(between.xy, between.xy), 1e-6);
+    return vec4(s_moves[first].zw - turned(turn, s_moves[first].xy), turn);
+}
+
+// The background is what surrounds the rest, and may have less texture than one large object. So the spread of the
+// patches that agree counts for more than their number.
+float merit(vec4 guess) {
+    vec3 sums = vec3(0.0, 0.0, 1.0), squares = vec3(0.0);
+    for (int i = 0; i < k_patches; ++i) {
+        // Wider than the tolerance, as two patches give a rough guess.
+        float vote = agreement(guess, i, 1.5 * tolerance()) * min(s_coarse[i].x + s_coarse[i].z, 1.0);
+        vec2 p = s_moves[i].xy;
+        sums += vote * vec3(p, 1.0);
+        squares += vote * p.xyx * p.xyy;
+    }
+    vec3 spread = (squares - sums.xyx * sums.xyy / sums.z) / sums.z;
+    return sqrt(sums.z * max(spread.x * spread.y - spread.z * spread.z, 0.0));
+}
+
+// Each patch is paired with one far from it. Every fourth guess is a bare shift, which one good patch gives.
+vec4 best_guess() {
+    int own = int(gl_LocalInvocationIndex);
+    vec4 guesses[2] = vec4[](guess_from(own, (own * 37 + 53) % k_patches), guess_from(own + 64, (own * 29 + 7) % 64));
+    if (own % 2 == 0) guesses[own / 2 % 2] = vec4(s_moves[(own * 2 + own / 8) % k_patches].zw, 0.0, 0.0);
+    vec2 votes = vec2(merit(guesses[0]), merit(guesses[1]));
+    uint offer = uint(max(votes.x, votes.y) * 1e6) << 6 | uint(own);
+    atomicMax(s_best, offer);
+    group_sync();
+    if (s_best == offer) s_guess = votes.x >= votes.y ? guesses[0] : guesses[1];
+    group_sync();
+    return s_guess;
+}
+
+// One patch's terms of the normal equations, whose matrix is symmetric: its ten numbers, and four for the right side.
+mat4 normal_terms(vec4 guess, int index, vec3 weight) {
+    vec2 p = s_moves[index].xy, q = vec2(-p.y, p.x);
+    mat2 w = mat2(weight.xy, weight.yz);
+    vec2 wp = w * p, wq = w * q, off = w * miss(guess, index);
+    return mat4(vec4(weight, 0.0), vec4(wp, wq), vec4(dot(p, wp), dot(p, wq), dot(q, wq), 0.0),
+                vec4(off, dot(p, off), dot(q, off)));
+}
+
+vec4 polish(vec4 guess, vec3 sharp[2], float within) {
+    mat4 terms = mat4(0.0);
+    for (int i = 0; i < 2; ++i) {
+        int index = int(gl_LocalInvocationIndex) + 64 * i;
+        terms += normal_terms(guess, index, agreement(guess, index, within) * sharp[i]);
+    }
+    mat4 s = group_reduce(terms);
+    mat4 normal = mat4(vec4(s[0].xy, s[1].xz), vec4(s[0].yz, s[1].yw), vec4(s[1].xy, s[2].xy), vec4(s[1].zw, s[2].yz));
+    return guess + inverse(normal + mat4(1e-3)) * s[3];
+}
+
+// `mine` are patches `own` and `own + 64`.
+Motion fit_motion(Patch mine[2]) {
+    int own = int(gl_LocalInvocationIndex);
+    vec3 sharp[2];
+    for (int i = 0; i < 2; ++i) {
+        s_moves[own + 64 * i] = vec4(mine[i].place / longer_side(), mine[i].shift);
+        s_coarse[own + 64 * i] = blurred(mine[i].information, tolerance());
+        sharp[i] = blurred(mine[i].information, k_least_error);
+    }
+    if (own == 0) s_best = 0u;
+    group_sync();
+    vec4 guess = best_guess();
+    for (int round = 0; round < 4; ++round) guess = polish(guess, sharp, tolerance() * (1.5 - 0.35 * float(round)));
+
+    mat4 counts = mat4(0.0);
+    for (int i = 0; i < 2; ++i) {
+        counts[0].xyz += agreement(guess, own + 64 * i, 2.0 * tolerance()) * s_coarse[own + 64 * i];
+        // The next patch but one shares no pixel with this, so only a real motion moves both alike.
+        bool together = distance(mine[i].shift, s_moves[(own + 64 * i) ^ 2].zw) < 1.5 * longer_side() / k_cells;
+        counts[1].xy += vec2(mine[i].kind != k_plain, mine[i].kind == k_kept && together);
+    }
+    counts = group_reduce(counts) / float(k_patches);
+    // The support in the direction that has the least: stripes do not tell a shift along them.
+    float support = least_of(counts[0].xyz);
+    if (support >= k_least_support) {
+        vec2 turn = vec2(1.0, 0.0) + guess.zw / longer_side();
+        return Motion(guess.xy, turn, min(support / k_full_support, 1.0), 0u);
+    }
+    Motion motion = k_unknown_motion;
+    motion.cut = counts[1].x > k_cut_shapes && counts[1].y < k_cut_kept * counts[1].x ? 1u : 0u;
+    return motion;
+}
