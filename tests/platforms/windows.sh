@@ -2,12 +2,12 @@
 # Builds the three libraries for Windows with MinGW, static and shared, in build-windows/. Under Wine it runs the
 # engine's tests on the static ones, and programs of another project on an installed package of each kind.
 #
-#   tests/platforms/windows.sh          what CI runs: each of the engine's tests once
-#   tests/platforms/windows.sh --all    also their other settings, and all of that on the DLLs too
+#   tests/platforms/windows.sh          what CI runs: each of the engine's tests once, but for `vision`, the longest
+#   tests/platforms/windows.sh --all    also that, their other settings, and all of that on the DLLs too
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 case ${1:-} in
-'') shared_tests=OFF filter=(--label-exclude 'baseline|gpu') ;;
+'') shared_tests=OFF filter=(--label-exclude 'baseline|gpu' --exclude-regex '^vision$') ;;
 --all) shared_tests=ON filter=() ;;
 *) echo "usage: $0 [--all]" >&2 && exit 2 ;;
 esac
