@@ -8,21 +8,9 @@ Partial combine(Partial a, Partial b) {
 }
 
 #include "finite.glsl"
+#include "nn/crops/records.glsl"
 #include "reduce.glsl"
 #include "vision/identities/looks.glsl"
-
-// As gpu_crops_buffer has them.
-struct Crop {
-    vec2 geometry[5];
-    float score;
-    int class_id;
-    uint id, record;
-};
-
-layout(std430, binding = 3) readonly buffer Crops {
-    uint count, left_out;
-    Crop crops[];
-};
 
 layout(std430, binding = 4) readonly buffer Descriptions {
     float descriptions[];
@@ -36,7 +24,7 @@ vec4 quad_of(int item, int quad) {
 
 void main() {
     int item = int(gl_WorkGroupID.x), own = int(gl_LocalInvocationIndex);
-    if (uint(item) >= count) return;
+    if (uint(item) >= crop_count) return;
     float squares = 0.0;
     for (int i = own; i < NETWORK_QUADS; i += 64) squares += dot(quad_of(item, i), quad_of(item, i));
     squares = group_reduce(squares);

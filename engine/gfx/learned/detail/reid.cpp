@@ -29,7 +29,7 @@ public:
         pass_on(gpu_crops_update(m_crops, m_batch, picture, detections));
         pass_on(network_run_items(m_network, m_batch, gpu_crops_buffer(m_crops)));
         gpu.use(m_embed);
-        gpu.bind(3, gpu_crops_buffer(m_crops));
+        gpu.bind(0, gpu_crops_buffer(m_crops));
         gpu.bind(4, network_info(m_network).outputs[0]);
         gpu.bind(5, looks);
         gpu.dispatch(std::min(tensor_shape(m_batch).n, detections.count));
