@@ -155,6 +155,8 @@ TEST_CASE("loading: it waits for no program that the driver's threads are still 
 }
 
 TEST_CASE("loading: a failure ends it with its cause, and misuse is refused") {
+    const test::OwnContext own;
+    test::dump_shaders(own.headless.context, {}); // The broken shader is not one for the linter.
     GpuLoading loading = gpu_loading_create(), other = gpu_loading_create(), empty;
     const Graph graph = convolution_chain(2), longer = convolution_chain(3);
     const auto create = [&] { return network_create(graph).status; };
