@@ -73,12 +73,9 @@ void keep_freed_memory() {
 }
 
 int run_window(const Options& options) {
-    if (!options.screenshot.empty()) {
-        for (const std::string& input :
-             {options.video, options.model, options.model_options.labels, options.effect.model, options.effect.picture})
-            media::refuse_overwrite(options.screenshot, input);
-        media::require_writable(options.screenshot);
-    }
+    if (!options.screenshot.empty())
+        media::check_output(options.screenshot, {options.video, options.model, options.model_options.labels,
+                                                 options.points_model, options.effect.model, options.effect.picture});
     Window window(options.size);
     const bool software = window.context().info.limits.software;
     if (software) keep_freed_memory();

@@ -11,12 +11,12 @@ namespace {
 constexpr int k_screenshot_frames = 30;
 constexpr int k_exit_bad_usage = 2;
 
-glm::ivec2 parse_size(const std::string& text) {
-    glm::ivec2 size{0};
-    char cross = 0;
-    std::istringstream in(text);
-    if (!(in >> size.x >> cross >> size.y) || !in.eof() || cross != 'x' || size.x < 960 || size.y < 540 ||
-        size.x > 8192 || size.y > 8192)
+const std::map<std::string, PointLayout> k_point_layouts{
+    {"xyz", PointLayout::xyz}, {"xy", PointLayout::xy}, {"uv", PointLayout::uv}};
+
+glm::ivec2 parse_window_size(const std::string& text) {
+    const glm::ivec2 size = cli::parse_size("--size", text);
+    if (size.x < 960 || size.y < 540 || size.x > 8192 || size.y > 8192)
         throw CLI::ValidationError("--size", "'" + text + "' is not a size from 960x540 to 8192x8192");
     return size;
 }
@@ -26,8 +26,7 @@ glm::ivec2 parse_size(const std::string& text) {
 std::variant<Options, int> parse_options(int argc, char** argv) {
     Options options;
     std::optional<int> camera;
-    std::vector<std::string> boxes;
-    std::string mode, method, size, points_as;
+    std::string mode, size;
 
     CLI::App app("Tracked boxes, histograms and a CNN at work, in a window. F1 there lists the keys.", "fngfx-demo");
     app.set_version_flag("--version", "fngfx " FNGFX_VERSION);
@@ -37,13 +36,8 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     app.add_option("--mode", mode, "The camera's mode, as 'fngfx cameras' lists it (default: the fastest)")
         ->needs(camera_option)
         ->type_name("MODE");
-    app.add_option("--box", boxes, "An object in the first frame; may be repeated")
-        ->allow_extra_args(false)
-        ->type_name("x,y,w,h");
-    app.add_option("--method", method,
-                   "dcf (default) needs no model; siamese is more accurate; ncc is a fixed template")
-        ->check(CLI::IsMember({"dcf", "ncc", "siamese"}))
-        ->type_name("");
+    cli::add_boxes(app, options.boxes);
+    cli::add_method(app, options.method);
     app.add_option("--tracker-model", options.tracker_model, "For siamese: a folder, or a name (default: nanotrack-v3)")
         ->type_name("DIR");
     auto* model =
@@ -53,17 +47,11 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     cli::add_class_options(app, of_model.family, of_model.labels, of_model.classes);
     for (const char* name : {"--family", "--labels", "--classes"}) app.get_option(name)->needs(model);
     cli::add_number(app, "--every", options.every, 1, INT_MAX, "Run the detector on every Nth frame (default: 5)");
-    app.add_option_function<std::string>(
-           "--rules", [&](const std::string& text) { options.rules = cli::k_rules.at(text); },
-           "identities (default) uses motion and appearance; overlap follows every detection")
-        ->check(CLI::IsMember(cli::k_rules).description(""))
-        ->type_name("identities|overlap");
+    cli::add_rules(app, options.rules);
     app.add_option("--points", options.points_model, "A network that finds points on each track: a file, or face-mesh")
         ->type_name("FILE");
-    app.add_option("--points-as", points_as,
-                   "Its points are xyz (default) or xy in its input's pixels, or uv from 0 to 1")
-        ->check(CLI::IsMember({"xyz", "xy", "uv"}))
-        ->type_name("");
+    cli::add_choice(app, "--points-as", options.point_layout, k_point_layouts,
+                    "Its points are xyz (default) or xy in its input's pixels, or uv from 0 to 1");
     auto* apply = app.add_option("--apply", options.effect.model,
                                  "A picture-to-picture network, such as a mask's or a depth map's: a file, or sinet");
     cli::add_effect_options(app, apply->type_name("FILE"), options.effect, "--input-size");
@@ -78,14 +66,9 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
 
     try {
         app.parse(argc, argv);
-        for (const std::string& box : boxes) options.boxes.push_back(cli::parse_region<gfx::Box>("--box", box));
         if (camera) options.camera = {.device = media::camera_device(*camera)};
         if (options.camera && !mode.empty()) options.camera->mode = media::camera_mode_parse(mode);
-        if (method == "ncc") options.method = gfx::TrackerMethod::ncc;
-        if (method == "siamese") options.method = gfx::TrackerMethod::siamese;
-        if (points_as == "xy") options.point_layout = PointLayout::xy;
-        if (points_as == "uv") options.point_layout = PointLayout::uv;
-        if (!size.empty()) options.size = parse_size(size);
+        if (!size.empty()) options.size = parse_window_size(size);
         if (!options.screenshot.empty() && !options.frames) options.frames = k_screenshot_frames;
         return options;
     } catch (const CLI::Success& request) { // --help or --version

@@ -108,16 +108,13 @@ void apply_to_video(const CommonArgs& common, const ApplyArgs& args) {
     Applier applier(args.effect, {source.width, source.height});
 
     std::optional<media::Recording> recording;
-    std::string damage;
-    const auto note_damage = [&](const std::string& now) {
-        if (!now.empty() && now != damage) warn(damage = now);
-    };
+    DamageWarnings damage;
     const std::int64_t limit = args.frames.value_or(INT64_MAX);
     std::int64_t done = 0;
     defer_stop_signals();
     ProgressBar bar("applying", "frames");
     for (media::Frame frame; done < limit && await_frame(reader, frame); frame = {}) {
-        note_damage(frame.damage);
+        damage.note(frame.damage);
         applier.apply(frame);
         if (!recording) recording.emplace(args.out, source); // only now is all the input known to be good
         if (recording->failed()) break;
@@ -127,7 +124,7 @@ void apply_to_video(const CommonArgs& common, const ApplyArgs& args) {
     }
     if (!recording) throw std::runtime_error(reader.damage());
     recording->finish();
-    if (done < limit) note_damage(reader.damage());
+    if (done < limit) damage.note(reader.damage());
 }
 
 } // namespace
@@ -148,9 +145,7 @@ void run_apply(const CommonArgs& common, const ApplyArgs& args) {
             throw media::Error(error.what() + std::string(", and a picture's in .png"));
         }
     }
-    for (const std::string& input : {args.file, args.effect.model, args.effect.picture})
-        media::refuse_overwrite(args.out, input);
-    media::require_writable(args.out);
+    media::check_output(args.out, {args.file, args.effect.model, args.effect.picture});
     is_picture ? apply_to_picture(common, args) : apply_to_video(common, args);
 }
 

@@ -71,7 +71,7 @@ void run_detect(const CommonArgs& common, const DetectArgs& args);
 struct TrackArgs {
     std::string video; ///< Empty for the built-in scene.
     std::vector<gfx::Box> boxes;
-    std::optional<gfx::TrackerMethod> method;
+    gfx::TrackerMethod method = gfx::TrackerMethod::dcf;
     std::string tracker_model; ///< A folder or a name, for siamese; empty for the default.
     DetectorArgs detector;
     std::string detections;

@@ -21,9 +21,7 @@ std::vector<std::string> write_masks(const DetectArgs& args, const Detector& det
     std::vector<std::string> paths;
     for (int i = 0; i < count; ++i) {
         paths.push_back((std::filesystem::path(args.masks) / ("mask_" + std::to_string(i) + ".png")).string());
-        for (const std::string& input : {args.file, args.detector.model, args.detector.labels})
-            media::refuse_overwrite(paths.back(), input);
-        media::require_writable(paths.back());
+        media::check_output(paths.back(), {args.file, args.detector.model, args.detector.labels});
     }
     const gfx::GpuImage image = created(gfx::gpu_image_create({.size = size}));
     media::Frame mask{.width = size.x, .height = size.y};

@@ -87,11 +87,7 @@ private:
     template <class Target, class Value>
     void add_named(const std::string& name, const std::string& help, Target& target,
                    const std::map<std::string, Value>& choices) const {
-        std::string names;
-        for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
-        add(name, names, help, [&target, choices](const std::string& text) {
-            target = choices.at(text);
-        })->check(CLI::IsMember(choices).description(""));
+        place(add_choice(m_command, name, target, choices, help));
     }
 
     static std::map<std::string, gfx::TensorLayout> layouts() {

@@ -1,4 +1,4 @@
-// The wait for a source's next frame, for the commands that go through a whole video.
+// What the commands that go through a whole video share: the wait for a frame, and the warnings of damage.
 #pragma once
 
 #include "cli/console.h"
@@ -14,5 +14,16 @@ inline bool await_frame(media::Reader& reader, media::Frame& frame) {
     }
     return true;
 }
+
+/// Warns of damage once, however many frames in a row report it.
+class DamageWarnings {
+public:
+    void note(const std::string& damage) {
+        if (!damage.empty() && damage != m_last) warn(m_last = damage);
+    }
+
+private:
+    std::string m_last;
+};
 
 } // namespace fn::cli

@@ -17,20 +17,6 @@ constexpr int k_exit_bad_input = 1;
 constexpr int k_exit_bad_usage = 2;
 
 const std::map<std::string, tables::Format> k_formats{{"csv", tables::Format::csv}, {"mot", tables::Format::mot}};
-const std::map<std::string, gfx::TrackerMethod> k_methods{
-    {"dcf", gfx::TrackerMethod::dcf}, {"ncc", gfx::TrackerMethod::ncc}, {"siamese", gfx::TrackerMethod::siamese}};
-
-/// An option that takes one of the names in `choices`, which is borrowed.
-template <class Target, class Choices>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& target, const Choices& choices,
-                        const std::string& help) {
-    const auto store = [&target, &choices](const std::string& text) { target = choices.at(text); };
-    std::string names;
-    for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
-    return command.add_option_function<std::string>(name, store, help)
-        ->check(CLI::IsMember(choices).description(""))
-        ->type_name(names);
-}
 
 /// An option that names a file. An empty name, as from a shell variable that is not set, must not pass for no option.
 CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& target, const std::string& help) {
@@ -81,15 +67,8 @@ void add_track(CLI::App& app, CommonArgs& common) {
         command.add_option("VIDEO", args->video, "A video file, or a folder of numbered pictures")->type_name("");
     auto* scene = command.add_flag("--scene")->description("Track the built-in scene instead")->excludes(video);
 
-    const auto store_boxes = [args](const std::vector<std::string>& texts) {
-        for (const std::string& text : texts) args->boxes.push_back(parse_region<gfx::Box>("--box", text));
-    };
-    command
-        .add_option_function<std::vector<std::string>>("--box", store_boxes, "An object in frame 0; may be repeated")
-        ->allow_extra_args(false)
-        ->type_name("x,y,w,h");
-    add_choice(command, "--method", args->method, k_methods,
-               "dcf (default) needs no model; siamese is more accurate; ncc is a fixed template");
+    add_boxes(command, args->boxes);
+    add_method(command, args->method);
     auto* tracker_model = add_file(command, "--tracker-model", args->tracker_model,
                                    "For siamese: a folder, or a name (default: nanotrack-v3)")
                               ->type_name("DIR");
@@ -99,8 +78,7 @@ void add_track(CLI::App& app, CommonArgs& common) {
     file->excludes(model);
     add_choice(command, "--detections-format", args->detections_format, k_formats, "mot reads a MOTChallenge det.txt")
         ->needs(file);
-    auto* rules = add_choice(command, "--rules", args->rules, k_rules,
-                             "identities (default) uses motion and appearance; overlap follows every detection");
+    auto* rules = add_rules(command, args->rules);
     auto* max_missed = add_number(command, "--max-missed", args->max_missed, 1, INT_MAX,
                                   "Use --rules overlap, and retire a track that N keyframes in a row miss");
     const std::array identity_options{

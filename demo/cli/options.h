@@ -16,9 +16,6 @@
 
 namespace fn::cli {
 
-inline const std::map<std::string, gfx::TrackerRules> k_rules{{"identities", gfx::TrackerRules::identities},
-                                                              {"overlap", gfx::TrackerRules::overlap}};
-
 /// A gfx::Box or a gfx::Rect from "x,y,w,h".
 template <class Region>
 Region parse_region(const std::string& option, const std::string& text) {
@@ -64,6 +61,43 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Target& targ
         target = value;
     };
     return command.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+/// An option that takes one of the names in `choices`.
+template <class Target, class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& target,
+                        const std::map<std::string, Value>& choices, const std::string& help) {
+    const auto store = [&target, choices](const std::string& text) { target = choices.at(text); };
+    std::string names;
+    for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
+    return command.add_option_function<std::string>(name, store, help)
+        ->check(CLI::IsMember(choices).description(""))
+        ->type_name(names);
+}
+
+inline CLI::Option* add_method(CLI::App& command, gfx::TrackerMethod& method) {
+    using Choice = gfx::TrackerMethod;
+    const std::map<std::string, Choice> choices{
+        {"dcf", Choice::dcf}, {"ncc", Choice::ncc}, {"siamese", Choice::siamese}};
+    return add_choice(command, "--method", method, choices,
+                      "dcf (default) needs no model; siamese is more accurate; ncc is a fixed template");
+}
+
+inline CLI::Option* add_rules(CLI::App& command, gfx::TrackerRules& rules) {
+    using Choice = gfx::TrackerRules;
+    const std::map<std::string, Choice> choices{{"identities", Choice::identities}, {"overlap", Choice::overlap}};
+    return add_choice(command, "--rules", rules, choices,
+                      "identities (default) uses motion and appearance; overlap follows every detection");
+}
+
+/// --box, which may be repeated.
+inline void add_boxes(CLI::App& command, std::vector<gfx::Box>& boxes) {
+    const auto store = [&boxes](const std::vector<std::string>& texts) {
+        for (const std::string& text : texts) boxes.push_back(parse_region<gfx::Box>("--box", text));
+    };
+    command.add_option_function<std::vector<std::string>>("--box", store, "An object in frame 0; may be repeated")
+        ->allow_extra_args(false)
+        ->type_name("x,y,w,h");
 }
 
 /// --family, which it gives back, --labels and --classes.

@@ -28,8 +28,8 @@ Pipeline::Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, De
     for (const gfx::Box& box : boxes) m_first_tracks.push_back({.box = box});
     const int room = table ? room_for(*table) : detector ? k_least_room : 0;
     const int needed = std::clamp(static_cast<int>(boxes.size()) + room, 1, gfx::k_max_tracks);
-    gfx::TrackerDesc desc{.max_tracks = args.max_tracks.value_or(needed), .max_delay = args.delay};
-    desc.method = args.method.value_or(desc.method);
+    gfx::TrackerDesc desc{
+        .method = args.method, .max_tracks = args.max_tracks.value_or(needed), .max_delay = args.delay};
     gfx::TrackerModel model;
     if (desc.method == gfx::TrackerMethod::siamese)
         model = load_tracker_model(args.tracker_model.empty() ? models::k_default_tracker_model : args.tracker_model);

@@ -51,12 +51,10 @@ std::vector<std::string> prepare_outputs(const RunArgs& args, std::size_t count)
     std::filesystem::create_directories(args.out, error);
     if (error) throw std::runtime_error(args.out + ": cannot make the folder: " + error.message());
     std::vector<std::string> files;
-    for (std::size_t i = 0; i < count; ++i) {
-        const std::string& file = files.emplace_back(args.out + "/output_" + std::to_string(i) + ".pb");
-        media::refuse_overwrite(file, args.model);
-        for (const std::string& input : args.inputs) media::refuse_overwrite(file, input);
-        media::require_writable(file);
-    }
+    std::vector<std::string> inputs = args.inputs;
+    inputs.push_back(args.model);
+    for (std::size_t i = 0; i < count; ++i)
+        media::check_output(files.emplace_back(args.out + "/output_" + std::to_string(i) + ".pb"), inputs);
     return files;
 }
 

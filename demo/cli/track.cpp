@@ -8,6 +8,7 @@
 #include "media/reader.h"
 #include "media/recording.h"
 #include "media/scene.h"
+#include "media/shown_tracks.h"
 #include "media/writer.h"
 #include "tables/labels.h"
 #include "tables/rows.h"
@@ -19,13 +20,9 @@ namespace {
 
 void check_outputs(const TrackArgs& args) {
     if (!args.out.empty()) media::require_video_name(args.out);
-    for (const std::string& output : {args.out, args.screenshot}) {
-        if (output.empty()) continue;
-        for (const std::string& input :
-             {args.video, args.detections, args.detector.model, args.detector.labels, args.reid_model})
-            media::refuse_overwrite(output, input);
-        media::require_writable(output);
-    }
+    const std::vector inputs{args.video, args.detections, args.detector.model, args.detector.labels, args.reid_model};
+    for (const std::string& output : {args.out, args.screenshot})
+        if (!output.empty()) media::check_output(output, inputs);
 }
 
 /// The rows of --detections that pass --threshold and --classes. A frame that loses all its rows stays a keyframe.
@@ -45,7 +42,7 @@ tables::DetectionTable read_detections(const TrackArgs& args, const std::vector<
     return table;
 }
 
-/// All that a run gives: rows, a video, a picture and warnings of damage.
+/// All that a run gives: rows, a video and a picture.
 class TrackOutputs {
 public:
     TrackOutputs(const TrackArgs& args, const media::SourceInfo& source, const models::ModelFile& names)
@@ -55,7 +52,6 @@ public:
     }
 
     void add(const media::Frame& frame, const gfx::TrackerResult& result) {
-        note_damage(frame.damage);
         if (m_recording && m_recording->failed()) m_recording->finish(); // which throws the cause
         if (m_recording) m_recording->write(frame, annotations(result));
         print(tables::track_rows(frame.index, frame.time_ms, result.tracks, m_args.format));
@@ -70,13 +66,9 @@ public:
         media::write_png(m_args.screenshot, last);
     }
 
-    void note_damage(const std::string& damage) {
-        if (!damage.empty() && damage != m_damage) warn(m_damage = damage);
-    }
-
 private:
     std::vector<media::Annotation> annotations(const gfx::TrackerResult& result) const {
-        return media::track_annotations(media::labelled_tracks(result), [&](int class_id) {
+        return media::track_annotations(media::shown_tracks(result, m_args.rules).labelled(), [&](int class_id) {
             return m_names.path.empty() && m_names.labels.empty() ? "" : m_names.label(class_id);
         });
     }
@@ -84,7 +76,6 @@ private:
     const TrackArgs& m_args;
     const models::ModelFile& m_names;
     std::optional<media::Recording> m_recording;
-    std::string m_damage;
 };
 
 } // namespace
@@ -113,6 +104,7 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
 
     const std::int64_t limit = args.frames.value_or(INT64_MAX);
     std::optional<TrackOutputs> outputs;
+    DamageWarnings damage;
     media::Frame frame, next;
     gfx::TrackerResult result;
     defer_stop_signals();
@@ -126,6 +118,7 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
         result = pipeline.finish();
 
         if (!outputs) outputs.emplace(args, source, names); // only now is all the input known to be good
+        damage.note(frame.damage);
         outputs->add(frame, result);
         bar.update(frame.index + 1, std::min(source.frame_count, limit));
         stop_if_signalled();
@@ -135,7 +128,7 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
     outputs->finish(frame, result);
 
     if (const std::int64_t frames = frame.index + 1; frames < limit) {
-        outputs->note_damage(next.index >= limit ? next.damage : reader.damage());
+        damage.note(next.index >= limit ? next.damage : reader.damage());
         if (const auto unused = table.lower_bound(frames); next.index < limit && unused != table.end())
             warn(args.detections + ": the rows of frame " + std::to_string(unused->first) +
                  " and later were not used; the video has " + std::to_string(frames) + " frames");

@@ -161,20 +161,6 @@ void annotate(Frame& frame, std::span<const Annotation> annotations) {
     annotate(canvas, annotations);
 }
 
-bool is_remembered(const gfx::Track& track, const gfx::TrackDetails& details) {
-    return track.state == gfx::TrackState::lost && details.detections > 0 && track.missed > 0;
-}
-
-std::vector<gfx::Track> labelled_tracks(const gfx::TrackerResult& result) {
-    std::vector<gfx::Track> tracks;
-    for (std::size_t i = 0; i < result.tracks.size(); ++i) {
-        if (is_remembered(result.tracks[i], result.details[i])) continue;
-        tracks.push_back(result.tracks[i]);
-        if (result.details[i].detections > 0) tracks.back().score = result.details[i].detection_score;
-    }
-    return tracks;
-}
-
 std::vector<Annotation> track_annotations(std::span<const gfx::Track> tracks,
                                           const std::function<std::string(int class_id)>& class_name) {
     std::vector<Annotation> annotations;

@@ -47,12 +47,6 @@ void annotate(Canvas& canvas, std::span<const Annotation> annotations);
 /// The same on a frame of 8-bit RGBA.
 void annotate(Frame& frame, std::span<const Annotation> annotations);
 
-/// A track that waits out of sight for its object to come back. There is nothing to draw where it was.
-bool is_remembered(const gfx::Track& track, const gfx::TrackDetails& details);
-
-/// The tracks to draw, each with the score to label it with: its last detection's, if it has had one.
-std::vector<gfx::Track> labelled_tracks(const gfx::TrackerResult& result);
-
 /// Each track in its colour, with its id, its class's name if there is one, and its score. A lost one is dashed.
 std::vector<Annotation> track_annotations(std::span<const gfx::Track> tracks,
                                           const std::function<std::string(int class_id)>& class_name = {});

@@ -22,7 +22,8 @@ void refuse_overwrite(const std::string& output, const std::string& input) {
         throw Error(output + ": this is the input " + *same + ", which would be overwritten; choose another name");
 }
 
-void require_writable(const std::string& output) {
+void check_output(const std::string& output, const std::vector<std::string>& inputs) {
+    for (const std::string& input : inputs) refuse_overwrite(output, input);
     std::error_code unused;
     const auto before = std::filesystem::status(output, unused);
     if (std::filesystem::is_fifo(before)) return; // its reader would take the closing for the end

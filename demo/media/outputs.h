@@ -3,12 +3,14 @@
 
 #include "media/error.h"
 
+#include <vector>
+
 namespace fn::media {
 
 /// Refuses an `output` that is `input`, or one of its numbered pictures if it is a folder, under whatever name or link.
 void refuse_overwrite(const std::string& output, const std::string& input);
 
-/// Refuses a file that cannot be made or replaced.
-void require_writable(const std::string& output);
+/// Refuses an `output` that is one of `inputs` in that way, or that cannot be made or replaced.
+void check_output(const std::string& output, const std::vector<std::string>& inputs);
 
 } // namespace fn::media

@@ -5,6 +5,7 @@
 #include "media/scene.h"
 #include "support/comma_locale.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <random>
@@ -132,6 +133,32 @@ TEST_CASE_FIXTURE(Clip, "by default a weak detection begins no track and a misse
     const auto mixed = fngfx({"track", video, "--detections", table, "--rules", "overlap", "--remember", "3"});
     CHECK_CONTAINS(mixed.err, "--remember requires --rules identities");
     CHECK_CONTAINS(run("--reid-model", folder / "absent.onnx").err, "absent.onnx");
+}
+
+TEST_CASE("a lost track that keyframes miss is drawn dashed under the rules of overlap, and hidden under identities") {
+    const TempDir folder;
+    const auto vanishing = [](int index) {
+        media::Frame frame = clip_frame(0);
+        for (int y = 20; y < 48 && index > 0; ++y) std::fill_n(&frame.rgba[4 * (y * frame.width + 12)], 4 * 32, 255);
+        return frame;
+    };
+    const auto video = write_clip(folder / "a.mp4", {.picture = vanishing});
+    const auto table = write_file(folder / "d.csv", detections_on({0}));
+    const auto share_of_outline = [&](const std::string& rules) {
+        const TrackRow last = track_rows(fngfx({"track", video, "--detections", table, "--every", "7", "--method",
+                                                "ncc", "--rules", rules, "--screenshot", folder / "last.png"}))
+                                  .back();
+        REQUIRE((last.frame == 19 && !last.tracked));
+        const media::Frame picture = media::read_picture(folder / "last.png");
+        const media::Colour colour = media::track_colour(1);
+        int drawn = 0;
+        for (int down = 2; down < 26; ++down)
+            drawn += mean_colour(picture, {std::round(last.box.x) - 1, std::round(last.box.y) + down, 1, 1}) ==
+                     std::array<double, 3>{1.0 * colour.r, 1.0 * colour.g, 1.0 * colour.b};
+        return drawn / 24.0;
+    };
+    CHECK(share_of_outline("overlap") == 0.5);
+    CHECK(share_of_outline("identities") == 0);
 }
 
 TEST_CASE_FIXTURE(Clip, "scores that are all low, all negative or absent give tracks, and a box of no size a warning") {

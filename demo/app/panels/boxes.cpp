@@ -65,7 +65,7 @@ void draw_caption(const App& app, const gfx::Track& track, const Area& box, cons
     const ImU32 hue = colour::of_track(track.id);
     const std::string id = "#" + std::to_string(track.id), name = app.session.detector.file().label(track.class_id);
     const std::string whole = id + " " + (name.empty() ? "" : name + " ") +
-                              (lost ? "lost" : tables::fixed(app.session.tracking().label_score(track), 2));
+                              (lost ? "lost" : tables::fixed(app.session.tracking().shown().label_score(track), 2));
     for (const std::string& text : {whole, id}) {
         for (const float bottom : {box.min.y, box.max.y + ImGui::GetTextLineHeight() + px(2)}) {
             const Area area = tab_area({box.min.x, bottom}, text, visible);

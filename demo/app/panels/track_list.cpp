@@ -10,7 +10,7 @@ namespace {
 
 void track_row(Session& session, const gfx::Track& track) {
     const bool lost = track.state == gfx::TrackState::lost;
-    const float score = session.tracking().label_score(track);
+    const float score = session.tracking().shown().label_score(track);
     const ImU32 hue = colour::of_track(track.id);
     Area row = remaining_area().cut_top(ImGui::GetTextLineHeight());
     const bool selected = &track == session.selected();

@@ -150,7 +150,7 @@ bool Session::collect_tracks() {
         m_features_stale |= !detector.ready();
         ++m_frames_shown;
         timings.count_shown();
-        if (recording()) m_recorder.write(m_shown.frame, m_tracking.labelled(), detector.file());
+        if (recording()) m_recorder.write(m_shown.frame, m_tracking.shown().labelled(), detector.file());
     }
     return true;
 }
@@ -350,7 +350,7 @@ void Session::start_recording(const std::string& path) {
         if (player.ended() && player.seekable())
             player.set_playing(true);
         else
-            m_recorder.write(m_shown.frame, m_tracking.labelled(), detector.file());
+            m_recorder.write(m_shown.frame, m_tracking.shown().labelled(), detector.file());
     });
 }
 

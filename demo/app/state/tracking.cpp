@@ -1,7 +1,6 @@
 #include "app/state/tracking.h"
 
 #include "app/state/gpu.h"
-#include "media/annotate.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,17 +8,6 @@
 namespace fn::app {
 
 Tracking::Tracking(const TrackingMethod& method) : m_method(method), m_tracker(make_tracker(method)) {}
-
-float Tracking::label_score(const gfx::Track& track) const {
-    const auto detected = m_detection_scores.find(track.id);
-    return detected != m_detection_scores.end() ? detected->second : track.score;
-}
-
-std::vector<gfx::Track> Tracking::labelled() const {
-    std::vector<gfx::Track> tracks = m_tracks;
-    for (gfx::Track& track : tracks) track.score = label_score(track);
-    return tracks;
-}
 
 gfx::TrackId Tracking::shown_id(gfx::TrackId tracker_id) const {
     return tracker_id <= m_kept_ids.size() ? m_kept_ids[tracker_id - 1] : tracker_id + m_id_offset;
@@ -31,15 +19,15 @@ gfx::TrackId Tracking::tracker_id(gfx::TrackId shown_id) const {
 }
 
 const gfx::Track* Tracking::find(gfx::TrackId id) const {
-    const auto track = std::ranges::find(m_tracks, id, &gfx::Track::id);
-    return track == m_tracks.end() ? nullptr : &*track;
+    const auto track = std::ranges::find(m_tracks.visible, id, &gfx::Track::id);
+    return track == m_tracks.visible.end() ? nullptr : &*track;
 }
 
 gfx::TrackId Tracking::add(const Picture& shown, const gfx::Box& box) {
     m_highest_id = shown_id(*checked(gfx::gpu_tracker_add(m_tracker, shown.image, box)));
-    m_tracks.push_back({.box = box, .score = 1, .state = gfx::TrackState::tracked, .id = m_highest_id});
+    m_tracks.visible.push_back({.box = box, .score = 1, .state = gfx::TrackState::tracked, .id = m_highest_id});
     m_anchors[m_highest_id] = {frame_key(shown.frame), box};
-    m_history.record(shown.frame, m_tracks);
+    m_history.record(shown.frame, m_tracks.visible);
     return m_highest_id;
 }
 
@@ -48,17 +36,18 @@ gfx::TrackId Tracking::add(const Picture& shown, const gfx::Box& box) {
 void Tracking::remove(gfx::TrackId id) {
     if (!find(id)) return;
     gfx::gpu_tracker_remove(m_tracker, tracker_id(id));
-    std::erase_if(m_tracks, [id](const gfx::Track& track) { return track.id == id; });
+    std::erase_if(m_tracks.visible, [id](const gfx::Track& track) { return track.id == id; });
     m_anchors.erase(id);
 }
 
-void Tracking::forget_remembered() {
-    for (const gfx::TrackId id : std::exchange(m_remembered, {})) gfx::gpu_tracker_remove(m_tracker, id);
+void Tracking::forget_hidden() {
+    for (const gfx::Track& track : std::exchange(m_tracks.hidden, {}))
+        gfx::gpu_tracker_remove(m_tracker, tracker_id(track.id));
 }
 
 void Tracking::clear(bool drawn) {
-    forget_remembered();
-    for (const gfx::Track& track : std::vector(m_tracks))
+    forget_hidden();
+    for (const gfx::Track& track : std::vector(m_tracks.visible))
         if (drawn || !m_anchors.contains(track.id)) remove(track.id);
 }
 
@@ -68,7 +57,7 @@ void Tracking::set_method(const Picture& shown, const TrackingMethod& method) {
     const gfx::Box whole{0, 0, static_cast<float>(shown.frame.width), static_cast<float>(shown.frame.height)};
     std::vector<gfx::TrackDesc> starts;
     std::vector<gfx::TrackId> kept_ids;
-    for (const gfx::Track& track : m_tracks) {
+    for (const gfx::Track& track : m_tracks.visible) {
         if (gfx::box_iou(track.box, whole) <= 0) continue;
         starts.push_back({.box = track.box, .class_id = track.class_id});
         kept_ids.push_back(track.id);
@@ -77,15 +66,15 @@ void Tracking::set_method(const Picture& shown, const TrackingMethod& method) {
 
     m_method = method;
     m_tracker = std::move(tracker);
-    m_remembered.clear();
+    m_tracks.hidden.clear();
     m_kept_ids = std::move(kept_ids);
-    std::erase_if(m_tracks, [&](const gfx::Track& track) { return gfx::box_iou(track.box, whole) <= 0; });
+    std::erase_if(m_tracks.visible, [&](const gfx::Track& track) { return gfx::box_iou(track.box, whole) <= 0; });
     m_id_offset = m_highest_id - static_cast<gfx::TrackId>(m_kept_ids.size());
 }
 
 void Tracking::jump(const Picture& picture, std::span<const gfx::Box> hints) {
-    forget_remembered();
-    for (const gfx::Track& track : std::vector(m_tracks)) {
+    forget_hidden();
+    for (const gfx::Track& track : std::vector(m_tracks.visible)) {
         std::optional<gfx::Box> box = m_history.find(picture.frame, track.id);
         if (!box && track.id <= hints.size()) box = hints[track.id - 1];
         if (box)
@@ -112,21 +101,12 @@ bool Tracking::collect(const media::Frame& frame) {
     auto result = gfx::gpu_tracker_poll(m_tracker);
     if (!arrived(result)) return false;
     m_pan = result->camera.confidence > 0 ? result->camera.shift : result->pan;
-    m_tracks.clear();
-    m_remembered.clear();
-    m_detection_scores.clear();
-    for (std::size_t i = 0; i < result->tracks.size(); ++i) {
-        const gfx::Track& track = result->tracks[i];
-        const gfx::TrackId id = shown_id(track.id);
-        m_highest_id = std::max(m_highest_id, id);
-        if (m_method.rules == gfx::TrackerRules::identities && media::is_remembered(track, result->details[i])) {
-            m_remembered.push_back(track.id);
-            continue;
-        }
-        m_tracks.emplace_back(track).id = id;
-        if (result->details[i].detections > 0) m_detection_scores[id] = result->details[i].detection_score;
+    for (gfx::Track& track : result->tracks) {
+        track.id = shown_id(track.id);
+        m_highest_id = std::max(m_highest_id, track.id);
     }
-    m_history.record(frame, m_tracks);
+    m_tracks = media::shown_tracks(*result, m_method.rules);
+    m_history.record(frame, m_tracks.visible);
     return true;
 }
 

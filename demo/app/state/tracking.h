@@ -3,6 +3,7 @@
 
 #include "app/state/history.h"
 #include "app/state/method_choice.h"
+#include "media/shown_tracks.h"
 
 #include "gfx/gpu_image.h"
 
@@ -23,11 +24,8 @@ public:
 
     explicit Tracking(const TrackingMethod& method);
 
-    std::span<const gfx::Track> tracks() const { return m_tracks; }
-    /// A track's score as its label has it: that of its last detection, if it has had one.
-    float label_score(const gfx::Track& track) const;
-    /// The tracks with those scores.
-    std::vector<gfx::Track> labelled() const;
+    std::span<const gfx::Track> tracks() const { return m_tracks.visible; }
+    const media::ShownTracks& shown() const { return m_tracks; }
     const gfx::Track* find(gfx::TrackId id) const;
     const History& history() const { return m_history; }
     const TrackingMethod& method() const { return m_method; }
@@ -64,13 +62,11 @@ private:
     };
 
     gfx::TrackId tracker_id(gfx::TrackId shown_id) const;
-    void forget_remembered();
+    void forget_hidden();
 
     TrackingMethod m_method;
     gfx::GpuTracker m_tracker;
-    std::vector<gfx::Track> m_tracks;
-    std::map<gfx::TrackId, float> m_detection_scores;
-    std::vector<gfx::TrackId> m_remembered; ///< The tracker's ids of the tracks that are out of sight, and not shown.
+    media::ShownTracks m_tracks;
     glm::vec2 m_pan{};
     History m_history;
     /// Where each drawn box was drawn. Its track starts afresh whenever playback comes by again.
