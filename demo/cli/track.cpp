@@ -38,6 +38,7 @@ tables::DetectionTable read_detections(const TrackArgs& args, const std::vector<
         });
         kept += detections.size();
     }
+    if (table.empty()) warn(args.detections + ": the file has no detections");
     if (dropped > 0 && kept == 0) warn(args.detections + ": no row passes --threshold and --classes");
     return table;
 }

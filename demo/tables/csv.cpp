@@ -89,6 +89,20 @@ void csv_for_each_row(std::string_view text, char delimiter, const std::string& 
     if (collector.complete) throw Error(name, collector.row.line, "a quotation mark is never closed");
 }
 
+std::string plain_punctuation(std::string_view text) {
+    constexpr std::pair<std::string_view, char> k_plain[] = {{"\u00A0", ' '},  {"\u202F", ' '}, {"\u2018", '\''},
+                                                             {"\u2019", '\''}, {"\u2013", '-'}, {"\u2212", '-'}};
+    std::string plain;
+    for (std::string_view rest = text; !rest.empty();) {
+        const auto* found =
+            std::ranges::find_if(k_plain, [&](const auto& pair) { return rest.starts_with(pair.first); });
+        const bool replaced = found != std::end(k_plain);
+        plain += replaced ? found->second : rest[0];
+        rest.remove_prefix(replaced ? found->first.size() : 1);
+    }
+    return plain;
+}
+
 std::string csv_line(const std::vector<std::string>& fields) {
     std::string line;
     for (const std::string& field : fields) {

@@ -32,6 +32,10 @@ std::string read_text(const std::string& path, std::uintmax_t max_bytes);
 void csv_for_each_row(std::string_view text, char delimiter, const std::string& name,
                       const std::function<bool(const Row&)>& visit);
 
+/// With the characters that word processors, web pages and some locales put in their place made plain again: no-break
+/// spaces, curly apostrophes, dashes and the minus sign.
+std::string plain_punctuation(std::string_view text);
+
 /// One row with its line end, quoted where a field needs it.
 std::string csv_line(const std::vector<std::string>& fields);
 

@@ -81,26 +81,61 @@ Layout find_header(std::string_view text, const std::string& name) {
                 "the header has no column '" + std::string(k_names[column]) + "'; it needs " + wanted);
 }
 
-/// There is no header, and the first delimiter follows a whole number.
-Layout mot_layout(std::string_view text) {
+/// There is no header. The data begin at the first row that opens with a number and a delimiter.
+/// A title may stand above them, but not a row as wide as a detection: that is a damaged one, or another format's
+/// header.
+Layout mot_layout(std::string_view text, const std::string& name) {
+    constexpr int k_least_fields = 5;
     Layout layout;
-    if (const auto first = text.find_first_of(k_delimiters); first != text.npos) layout.delimiter = text[first];
     layout.field = {0, 2, 3, 4, 5, 6, k_absent};
+    int first_line = k_header_lines + 1;
+    for (const char delimiter : k_delimiters) {
+        try {
+            csv_for_each_row(text, delimiter, name, [&](const Row& row) {
+                if (row.line >= first_line) return false;
+                const std::string& first = row.fields[0];
+                const bool is_number = !first.empty() && first.find_first_not_of("0123456789+-.,eE") == first.npos;
+                const auto filled = std::ssize(row.fields) - std::ranges::count(row.fields, "");
+                // Decimal commas can make a row look wide, but its first field then holds the true delimiter.
+                if (first.find_first_of(";\t") != first.npos || filled < (is_number ? 2 : k_least_fields)) return true;
+                first_line = row.line;
+                layout.delimiter = delimiter;
+                layout.header_line = row.line - 1;
+                return false;
+            });
+        } catch (const Error&) { // under the wrong delimiter, quotation marks need not pair up
+        }
+    }
     return layout;
 }
 
-/// A file may have decimal points or decimal commas. With both, or with only commas that could as well mark
+/// Whether the mark at `at` has one to three digits before it and three after, as in 1,200.
+bool may_mark_thousands(const std::string& field, std::size_t at) {
+    const std::size_t first = field.find_first_not_of("+-");
+    return field.size() - at == 4 && at > first && at - first <= 3 && field[first] != '0';
+}
+
+/// Of a field that is no number, and whose commas have become points: 1.470.5, 1 470.5 or 1'470.5.
+bool is_grouped(const std::string& field) {
+    const std::size_t mark = field.find_first_of(". '");
+    return mark != field.npos && field.find_first_not_of("0123456789+-. '") == field.npos &&
+           may_mark_thousands(field.substr(0, mark + 4), mark);
+}
+
+/// A file may have decimal points or decimal commas. With both, or with only marks that could as well be those of
 /// thousands, there is no telling what its numbers are.
 class DecimalMarks {
 public:
-    void note(const std::string& field, int line) {
-        if (field.find('.') != std::string::npos && !m_point) m_point = {field, line};
-        const std::size_t comma = field.find(',');
-        if (comma == std::string::npos) return;
-        if (!m_comma) m_comma = {field, line};
-        const std::size_t first = field.find_first_not_of("+-");
-        const bool may_be_thousands = field.size() - comma == 4 && comma - first <= 3 && field[first] != '0';
-        m_comma_is_decimal = m_comma_is_decimal || !may_be_thousands;
+    /// Where a point marks thousands, a comma marks decimals and so does not part the fields.
+    explicit DecimalMarks(char delimiter) : m_point_is_decimal(delimiter == ',') {}
+
+    void note(const std::string& field, int line, bool of_box) {
+        const std::size_t point = field.find('.'), comma = field.find(',');
+        if (point != field.npos && !m_point) m_point = {field, line};
+        if (comma != field.npos && !m_comma) m_comma = {field, line};
+        m_point_is_decimal |= point != field.npos && !may_mark_thousands(field, point);
+        m_comma_is_decimal |= comma != field.npos && !may_mark_thousands(field, comma);
+        m_has_whole_pixels |= of_box && point == field.npos;
     }
 
     void refuse_if_ambiguous(const std::string& name) const {
@@ -112,6 +147,11 @@ public:
             throw Error(name, m_comma->line,
                         "the comma in " + quoted(m_comma->field) +
                             " may mark decimals or thousands; use decimal points and no thousands separator");
+        // A program that prints three decimals gives them to every side of every box.
+        if (m_point && !m_point_is_decimal && m_has_whole_pixels)
+            throw Error(name, m_point->line,
+                        "the point in " + quoted(m_point->field) +
+                            " may mark decimals or thousands; part the fields by commas, with no thousands separator");
     }
 
 private:
@@ -120,13 +160,13 @@ private:
         int line;
     };
     std::optional<Seen> m_point, m_comma;
-    bool m_comma_is_decimal = false;
+    bool m_point_is_decimal, m_comma_is_decimal = false, m_has_whole_pixels = false;
 };
 
 class Parser {
 public:
     Parser(const Layout& layout, Format format, const std::string& name)
-        : m_layout(layout), m_first(format == Format::mot ? 1 : 0), m_name(name) {}
+        : m_layout(layout), m_first(format == Format::mot ? 1 : 0), m_name(name), m_marks(layout.delimiter) {}
 
     void add(const Row& row) {
         // Unquoted decimal commas in a comma-separated file would otherwise shift every column.
@@ -165,14 +205,16 @@ private:
         const auto at = static_cast<std::size_t>(m_layout.field[column]);
         if (at >= row.fields.size() || row.fields[at].empty())
             throw Error(m_name, row.line, "the row has no value for " + std::string(k_names[column]));
-        std::string field = row.fields[at];
+        const std::string plain = plain_punctuation(row.fields[at]);
+        std::string field = plain;
         std::replace(field.begin(), field.end(), ',', '.');
         const char* end = field.data() + field.size();
         double value = 0;
         const auto [stop, error] = std::from_chars(field.data() + (field[0] == '+' ? 1 : 0), end, value);
         if (error != std::errc() || stop != end || !std::isfinite(static_cast<float>(value)))
-            refuse(row, column, "a finite number");
-        m_marks.note(row.fields[at], row.line);
+            refuse(row, column,
+                   is_grouped(field) ? "a plain number; remove its thousands separator" : "a finite number");
+        m_marks.note(plain, row.line, column >= k_x && column <= k_h);
         return value;
     }
 
@@ -204,7 +246,7 @@ private:
 DetectionTable detections_parse(std::string_view text, Format format, const std::string& name) {
     if (text.find('\0') != std::string_view::npos) throw Error(name, 1, "not UTF-8 text; save it as CSV in UTF-8");
     if (text.empty() && format == Format::csv) throw Error(name, 1, "the file is empty; it needs at least its header");
-    const Layout layout = format == Format::mot ? mot_layout(text) : find_header(text, name);
+    const Layout layout = format == Format::mot ? mot_layout(text, name) : find_header(text, name);
     Parser parser(layout, format, name);
     csv_for_each_row(text, layout.delimiter, name, [&](const Row& row) {
         if (row.line > layout.header_line) parser.add(row);

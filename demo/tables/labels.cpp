@@ -4,6 +4,7 @@
 #include <charconv>
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 namespace fn::tables {
 namespace {
@@ -17,17 +18,32 @@ bool is_utf8(const std::string& text) try {
     return false;
 }
 
-bool same_but_for_case(const std::string& a, const std::string& b) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-    return std::ranges::equal(a, b, {}, lower, lower);
+/// What is left of a name when it is typed: its letters' case and the kinds of its spaces and apostrophes are not.
+std::string as_typed(const std::string& name) {
+    std::string plain = plain_punctuation(name);
+    for (char& c : plain) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    plain.erase(plain.find_last_not_of(' ') + 1);
+    return plain.erase(0, plain.find_first_not_of(' '));
 }
 
-/// Those with exactly this name, or else with it in another letter case. Two classes may share a name.
+/// A spreadsheet's file has columns, and quotes a name that holds their delimiter. In any other a name may have commas
+/// in it, as ImageNet's do.
+char delimiter_of(const std::string& path, const std::string& text) {
+    if (!as_typed(path).ends_with(".csv")) return '\t';
+    bool in_quotes = false;
+    for (const char c : text) {
+        in_quotes ^= c == '"';
+        if (!in_quotes && (c == ',' || c == ';' || c == '\t')) return c;
+    }
+    return ',';
+}
+
+/// Those with exactly this name, or else with it as it would be typed. Two classes may share a name.
 std::vector<int> classes_called(const std::string& name, const std::vector<std::string>& labels) {
     const bool exact = std::ranges::count(labels, name) > 0;
     std::vector<int> found;
     for (int i = 0; i < std::ssize(labels); ++i)
-        if (exact ? labels[i] == name : same_but_for_case(labels[i], name)) found.push_back(i);
+        if (exact ? labels[i] == name : as_typed(labels[i]) == as_typed(name)) found.push_back(i);
     return found;
 }
 
@@ -66,15 +82,20 @@ std::vector<std::string> labels_read(const std::string& path, int classes) {
     const std::string text = read_text(path, k_max_labels_bytes);
     if (!is_utf8(text)) throw Error(path + ": not UTF-8 text; save it in UTF-8");
     std::vector<std::string> labels;
-    // A name may have commas in it, as ImageNet's do.
-    csv_for_each_row(text, '\t', path, [&](const Row& row) {
+    int next_line = 1;
+    csv_for_each_row(text, delimiter_of(path, text), path, [&](const Row& row) {
+        const bool follows = row.line == std::exchange(next_line, row.line + 1);
+        if (row.line == 1 && row.fields[0].starts_with("sep=")) return true; // a spreadsheet's note of its delimiter
         const auto is_filled = [](const std::string& field) { return !field.empty(); };
         if (std::ranges::count_if(row.fields, is_filled) > 1)
             throw Error(path, row.line, "the line has several columns; it must be one name");
-        // With no count to check them by, an empty line could be a class or not.
-        if (classes == 0 && row.line != std::ssize(labels) + 1)
-            throw Error(path, row.line - 1, "the line is empty; each line must name a class");
-        labels.push_back(*std::ranges::find_if(row.fields, is_filled));
+        const std::string& name = *std::ranges::find_if(row.fields, is_filled);
+        if (name.find('\n') != name.npos) throw Error(path, row.line, "the name goes on into the next line");
+        // With no count to check them by, an empty line or a comment could be a class or not.
+        if (classes == 0 && !follows) throw Error(path, row.line - 1, "the line is empty; each line must name a class");
+        if (classes == 0 && (name.starts_with("# ") || name.starts_with("```")))
+            throw Error(path, row.line, "the line looks like a comment; each line must name a class");
+        labels.push_back(name);
         return true;
     });
     if (labels.empty()) throw Error(path + ": the file has no names; it needs one a line");

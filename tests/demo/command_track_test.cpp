@@ -178,6 +178,9 @@ TEST_CASE_FIXTURE(Clip, "track reads and writes MOTChallenge's format") {
     REQUIRE(rows.size() == 18);
     CHECK((rows[0].size() == 10 && rows[0][0] == "3" && rows[0][1] == "1"));
     CHECK(box_from(rows[0], 2) == gfx::Box{17, 23, 32, 28});
+    const auto empty =
+        fngfx({"track", video, "--detections", write_file(table, ""), "--detections-format", "mot", "--frames", "1"});
+    CHECK_CONTAINS(empty.err, "det.txt: the file has no detections");
 }
 
 TEST_CASE("track follows a cut file up to the damage with a warning, and refuses one with no frame") {

@@ -4,10 +4,10 @@
 
 namespace {
 
-std::string joined_labels(const std::string& text, int classes) try {
+std::string joined_labels(const std::string& text, int classes, const char* name = "l.txt") try {
     const test::TempDir folder;
     std::string all;
-    for (const std::string& label : fn::tables::labels_read(test::write_file(folder / "l.txt", text), classes))
+    for (const std::string& label : fn::tables::labels_read(test::write_file(folder / name, text), classes))
         all += label + "|";
     return all;
 } catch (const fn::tables::Error& error) {
@@ -37,6 +37,20 @@ TEST_CASE("labels are one a line, however the file was saved") {
     CHECK_CONTAINS(joined_labels("caf\xE9\nb\n", 2), "UTF-8");
     CHECK_CONTAINS(joined_labels(std::string("a\0\n\0b\0", 6), 2), "UTF-8");
     CHECK_CONTAINS(joined_labels("\n", 0), "no names");
+}
+
+TEST_CASE("a spreadsheet's marks and comments do not become names, or shift them") {
+    for (const char* text : {"a,\n\"b, c\",\n", "sep=;\na;\nb, c;\n", "a\n\"b, c\"\n"})
+        CHECK(joined_labels(text, 0, "l.CSV") == "a|b, c|");
+    CHECK_CONTAINS(joined_labels("0,a\n1,b\n", 2, "l.csv"), "l.csv:1: the line has several columns");
+    CHECK_CONTAINS(joined_labels("# Exported\na\n", 0), "l.txt:1: the line looks like a comment");
+    CHECK_CONTAINS(joined_labels("```\na\n```\n", 0), "l.txt:1: the line looks like a comment");
+    CHECK_CONTAINS(joined_labels("\"a\nb\"\nc\n", 2), "l.txt:1: the name goes on");
+}
+
+TEST_CASE("a name that was copied from a page is found as it is typed") {
+    CHECK(fn::tables::classes_parse("robin's nest,traffic light", {"Traffic\u00A0light\u00A0", "robin\u2019s nest"},
+                                    2) == std::vector{1, 0});
 }
 
 TEST_CASE("classes are listed by name or number, and a word that is both is refused") {

@@ -80,6 +80,30 @@ TEST_CASE("a bad table is refused with the line and the cause") {
     CHECK_CONTAINS(refusal(k_header + "1,\"1,200\",2,30,40,1,0\n"), "d.csv:2: the comma in '1,200' may mark");
 }
 
+TEST_CASE("a minus sign is read, and a thousands separator is named and never taken for a decimal mark") {
+    const std::string header = "frame;x;y;w;h\n";
+    CHECK(parsed(header + "0;\u22123,5;2;30;40\n") == "0:-3.50,2.00,30.00,40.00,1.0000:0\n");
+    for (const std::string x : {"1,470.5", "1.470,5", "1\u00A0470,5", "1'470"})
+        CHECK_CONTAINS(refusal(header + "0;" + x + ";2;30;40\n"),
+                       x + "', not a plain number; remove its thousands separator");
+    CHECK_CONTAINS(refusal(header + "0;1.470;2;30;40\n"), "d.csv:2: the point in '1.470' may mark");
+    CHECK(parsed(header + "0;1.470;2.000;30.000;40.000\n") == "0:1.47,2.00,30.00,40.00,1.0000:0\n");
+    CHECK(parsed(header + "0;1.470;2.5;30;40\n") == "0:1.47,2.50,30.00,40.00,1.0000:0\n");
+    CHECK(parsed("frame,x,y,w,h\n0,1.470,2,30,40\n") == "0:1.47,2.00,30.00,40.00,1.0000:0\n");
+}
+
+TEST_CASE("a title may stand above MOTChallenge's rows, but no damaged row or header is taken for one") {
+    for (const std::string text :
+         {"Camera 2, Monday\n\n1,-1,11,21.5,30,40,0.75\n", "# 2016-08-09\n1,-1,11,21.5,30,40,0.75",
+          "sep=;\n1;-1;11,0;21,5;30,0;40,0;0,75\n", "2016\n1\t-1\t11\t21.5\t30\t40\t0.75\n"})
+        CHECK(parsed(text, Format::mot) == "0:10.00,20.50,30.00,40.00,0.7500:0\n");
+    const std::string row = "1,-1,11,21.5,30,40,0.75\n";
+    CHECK_CONTAINS(refusal("n/a,-1,11,21,30,40,1\n" + row, Format::mot), "d.csv:1: frame is 'n/a'");
+    CHECK_CONTAINS(refusal("1,-1\n" + row, Format::mot), "d.csv:1: the row has no value for x");
+    CHECK_CONTAINS(refusal(k_header + row, Format::mot), "d.csv:1: frame is 'frame'");
+    CHECK_CONTAINS(refusal("Only words\n", Format::mot), "d.csv:1: frame is 'Only words'");
+}
+
 TEST_CASE("scores and classes may be left out, but not given under other names") {
     CHECK(parsed("frame,x,y,w,h\n0,1,2,0,40\n") == "0:1.00,2.00,0.00,40.00,1.0000:0\n");
     CHECK(parsed("class;frame;x;y;w;h\n3;0;1;2;30;40\n") == "0:1.00,2.00,30.00,40.00,1.0000:3\n");
