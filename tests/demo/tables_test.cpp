@@ -83,9 +83,9 @@ TEST_CASE("a bad table is refused with the line and the cause") {
 TEST_CASE("a minus sign is read, and a thousands separator is named and never taken for a decimal mark") {
     const std::string header = "frame;x;y;w;h\n";
     CHECK(parsed(header + "0;\u22123,5;2;30;40\n") == "0:-3.50,2.00,30.00,40.00,1.0000:0\n");
-    for (const std::string x : {"1,470.5", "1.470,5", "1\u00A0470,5", "1'470"})
+    for (const char* x : {"1,470.5", "1.470,5", "1\u00A0470,5", "1'470"})
         CHECK_CONTAINS(refusal(header + "0;" + x + ";2;30;40\n"),
-                       x + "', not a plain number; remove its thousands separator");
+                       "', not a plain number; remove its thousands separator");
     CHECK_CONTAINS(refusal(header + "0;1.470;2;30;40\n"), "d.csv:2: the point in '1.470' may mark");
     CHECK(parsed(header + "0;1.470;2.000;30.000;40.000\n") == "0:1.47,2.00,30.00,40.00,1.0000:0\n");
     CHECK(parsed(header + "0;1.470;2.5;30;40\n") == "0:1.47,2.50,30.00,40.00,1.0000:0\n");
