@@ -29,10 +29,10 @@ void open_first_source(App& app, const Options& options) {
     Start start{
         .boxes = options.boxes, .model = options.model, .paused = options.paused, .points_model = options.points_model};
     start.model_options = options.model_options;
-    app.session.landmarks.layout = options.point_layout;
+    app.session.networks.landmarks.layout = options.point_layout;
     if (!options.effect.model.empty()) start.effect = options.effect;
     if (options.frames) start.frame_limit = *options.frames;
-    if (options.every) app.session.detector.interval = *options.every;
+    if (options.every) app.session.networks.detector.interval = *options.every;
     if (options.camera)
         app.session.open_camera(*options.camera, start);
     else if (!options.video.empty())
@@ -77,13 +77,10 @@ int run_window(const Options& options) {
         media::check_output(options.screenshot, {options.video, options.model, options.model_options.labels,
                                                  options.points_model, options.effect.model, options.effect.picture});
     Window window(options.size);
-    const bool software = window.context().info.limits.software;
-    if (software) keep_freed_memory();
-    const bool needs_model = options.method == gfx::TrackerMethod::siamese;
-    App app(needs_model ? gfx::TrackerMethod::dcf : options.method, software, options.rules);
-    app.session.methods.model_name = options.tracker_model;
-    if (needs_model) app.session.set_method(options.method);
-    app.renderer = window.context().info.renderer;
+    SessionDesc desc = options.session;
+    desc.frugal = window.context().info.limits.software;
+    if (desc.frugal) keep_freed_memory();
+    App app(window.context(), desc);
     Session& session = app.session;
     open_first_source(app, options);
 
@@ -100,7 +97,7 @@ int run_window(const Options& options) {
         const bool saved = collect_screenshot(app);
         if (changed || saved || drawings_owed > 0 || app.screenshot.wants_drawing()) draw_window(app, window);
         drawings_owed = std::max(drawings_owed - 1, 0);
-        rate.update(session.frames_shown());
+        rate.update(session.pipeline.frames_shown());
         if (options.status) status.update(app, ImGui::GetIO().WantTextInput);
 
         if (options.frames && session.player.ended() && session.idle() && !app.screenshot.busy()) {

@@ -37,8 +37,9 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
         ->needs(camera_option)
         ->type_name("MODE");
     cli::add_boxes(app, options.boxes);
-    cli::add_method(app, options.method);
-    app.add_option("--tracker-model", options.tracker_model, "For siamese: a folder, or a name (default: nanotrack-v3)")
+    cli::add_method(app, options.session.method);
+    app.add_option("--tracker-model", options.session.tracker_model,
+                   "For siamese: a folder, or a name (default: nanotrack-v3)")
         ->type_name("DIR");
     auto* model =
         app.add_option("--model", options.model, "A detector: an ONNX file, or a name that 'fngfx models' lists")
@@ -47,7 +48,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     cli::add_class_options(app, of_model.family, of_model.labels, of_model.classes);
     for (const char* name : {"--family", "--labels", "--classes"}) app.get_option(name)->needs(model);
     cli::add_number(app, "--every", options.every, 1, INT_MAX, "Run the detector on every Nth frame (default: 5)");
-    cli::add_rules(app, options.rules);
+    cli::add_rules(app, options.session.rules);
     app.add_option("--points", options.points_model, "A network that finds points on each track: a file, or face-mesh")
         ->type_name("FILE");
     cli::add_choice(app, "--points-as", options.point_layout, k_point_layouts,

@@ -1,11 +1,7 @@
 // The command line of fngfx-demo.
 #pragma once
 
-#include "app/state/detector.h"
-#include "app/state/landmarks.h"
-#include "effects/effect.h"
-#include "gfx/vision/gpu_tracker.h"
-#include "media/camera.h"
+#include "app/state/session.h"
 
 #include <variant>
 
@@ -15,9 +11,7 @@ struct Options {
     std::string video;
     std::optional<media::CameraDesc> camera;
     std::vector<gfx::Box> boxes;
-    gfx::TrackerMethod method = gfx::TrackerMethod::dcf;
-    gfx::TrackerRules rules = gfx::TrackerRules::identities;
-    std::string tracker_model = models::k_default_tracker_model;
+    SessionDesc session;
     std::string model;
     ModelOptions model_options;
     std::optional<int> every;

@@ -35,7 +35,7 @@ void StatusReport::update(const App& app, bool typing) {
     const std::string row = tables::csv_line(
         {session.player.info().name, session.has_picture() ? std::to_string(session.frame().index) : "",
          typing ? "typing" : state, numbers_text({origin.x, origin.y}) + " " + tables::fixed(app.viewport.scale(), 4),
-         session.selected() ? std::to_string(session.selected()->id) : "", tracks,
+         session.views.selected() ? std::to_string(session.views.selected()->id) : "", tracks,
          messages.empty() ? "" : messages.back().text});
     if (row == m_last_row) return;
     if (m_last_row.empty()) std::fputs("source,frame,state,view,selected,tracks,message\n", stdout);

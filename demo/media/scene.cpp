@@ -1,9 +1,10 @@
-// The built-in scene's motion. A frame is a copy of the landscape with five sprites blended in.
+// The built-in scene's motion. A frame is a view of the landscape with five sprites blended in.
 #include "media/scene.h"
 
 #include "media/detail/scene_art.h"
 
 #include <glm/common.hpp>
+#include <glm/ext/vector_uint4_sized.hpp>
 
 #include <algorithm>
 #include <array>
@@ -37,14 +38,37 @@ struct Flight {
     Swing height;
 };
 
-// No two ever touch, and none leaves the picture.
+// In the picture, which none leaves. The second passes behind the first, and no others touch.
 constexpr std::array<Flight, k_balloon_designs> k_flights{{
     {{250, 120, 2, 0.00}, {190, 55, 3, 0.50}, {170, 22, 1, 0.10}},
-    {{520, 110, 2, 0.04}, {130, 45, 3, 0.05}, {116, 14, 2, 0.55}},
+    {{390, 205, 2, 0.37}, {140, 30, 3, 0.48}, {116, 14, 2, 0.55}},
     {{790, 85, 2, 0.97}, {170, 75, 2, 0.30}, {136, 18, 1, 0.60}},
     {{585, 170, 1, 0.98}, {385, 40, 4, 0.55}, {98, 12, 2, 0.20}},
     {{190, 115, 3, 0.60}, {435, 30, 2, 0.00}, {82, 8, 1, 0.80}},
 }};
+
+/// Of the view's corner, in a landscape that is larger than the picture by a margin on every side.
+constexpr Swing k_view_x{128, 120, 2, 0}, k_view_y{24, 20, 3, 0};
+constexpr glm::ivec2 k_margin{static_cast<int>(k_view_x.middle), static_cast<int>(k_view_y.middle)};
+
+/// Fills the frame with the part of the landscape at `corner`, bilinearly: a pan by whole pixels would judder.
+void draw_view(const std::vector<std::uint8_t>& landscape, glm::dvec2 corner, Frame& frame) {
+    constexpr std::size_t k_stride = std::size_t{4} * (k_width + 2 * k_margin.x), k_row = std::size_t{4} * k_width;
+    const glm::ivec2 whole(corner), part(16.0 * glm::fract(corner)); // In sixteenths, so that sums fit 16 bits.
+    const glm::ivec2 rest = 16 - part;
+    const glm::u16vec4 weights(rest.x * rest.y, part.x * rest.y, rest.x * part.y, part.x * part.y);
+    frame.rgba.resize(k_row * k_height);
+    std::array<std::uint8_t, k_row> row{}; // which nothing aliases, so the loop is vectorised
+    for (int y = 0; y < k_height; ++y) {
+        const std::uint8_t* above = &landscape[(y + whole.y) * k_stride + std::size_t{4} * whole.x];
+        const std::uint8_t* below = above + k_stride;
+        for (std::size_t i = 0; i < k_row; ++i)
+            row[i] = static_cast<std::uint16_t>(above[i] * weights.x + above[i + 4] * weights.y + below[i] * weights.z +
+                                                below[i + 4] * weights.w + 128) >>
+                     8;
+        std::ranges::copy(row, &frame.rgba[y * k_row]);
+    }
+}
 
 /// Blends the sprite, stretched bilinearly so that the balloon fills `box`, over the frame.
 void draw(const Sprite& sprite, const gfx::Box& box, Frame& frame) {
@@ -93,9 +117,9 @@ public:
         frame.damage.clear();
         frame.planes = nullptr;
         frame.transfer = gfx::Transfer::ordinary;
-        frame.rgba = m_landscape;
+        draw_view(m_landscape, {k_view_x.at(m_next), k_view_y.at(m_next)}, frame);
         const auto boxes = scene_boxes(m_next++);
-        for (std::size_t i = 0; i < boxes.size(); ++i) draw(m_sprites[i], boxes[i], frame);
+        for (std::size_t i = boxes.size(); i-- > 0;) draw(m_sprites[i], boxes[i], frame);
         return true;
     }
 
@@ -109,7 +133,7 @@ public:
     }
 
 private:
-    std::vector<std::uint8_t> m_landscape = paint_landscape(k_width, k_height);
+    std::vector<std::uint8_t> m_landscape = paint_landscape({k_width, k_height}, k_margin);
     std::array<Sprite, k_balloon_designs> m_sprites;
     int m_next = 0;
 };
@@ -127,6 +151,11 @@ std::vector<gfx::Box> scene_boxes(std::int64_t index) {
                          .h = height});
     }
     return boxes;
+}
+
+glm::vec2 scene_shift(std::int64_t index) {
+    const std::int64_t before = index + k_frames - 1;
+    return {k_view_x.at(before) - k_view_x.at(index), k_view_y.at(before) - k_view_y.at(index)};
 }
 
 std::unique_ptr<Source> open_scene() {

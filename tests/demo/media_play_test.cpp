@@ -132,7 +132,7 @@ TEST_CASE("a missing or busy camera says so") {
     CHECK_CONTAINS(media::detail::camera_failure(-EBUSY), "busy");
 }
 
-TEST_CASE("the scene's objects stay inside the picture and apart, and its end meets its start") {
+TEST_CASE("the scene's objects stay inside the picture, only the first two meet, and its end meets its start") {
     const auto scene = media::open_scene();
     const media::SourceInfo& info = scene->info();
     CHECK(info.start_boxes == media::scene_boxes(0));
@@ -143,9 +143,11 @@ TEST_CASE("the scene's objects stay inside the picture and apart, and its end me
             const gfx::Box& box = boxes[i];
             REQUIRE((box.x >= 0 && box.y >= 0 && box.x + box.w <= info.width && box.y + box.h <= info.height));
             REQUIRE(std::hypot(next[i].x - box.x, next[i].y - box.y) < 5);
-            for (std::size_t j = 0; j < i; ++j) REQUIRE(gfx::box_iou(box, boxes[j]) == 0);
+            for (std::size_t j = 0; j < i; ++j) REQUIRE((i == 1 || gfx::box_iou(box, boxes[j]) == 0));
         }
     }
+    const std::vector<gfx::Box> met = media::scene_boxes(50); // The second is wholly behind the first.
+    CHECK(gfx::box_iou(met[0], met[1]) == doctest::Approx(met[1].w * met[1].h / (met[0].w * met[0].h)));
 
     media::Frame first, later, again;
     REQUIRE(scene->read(first));

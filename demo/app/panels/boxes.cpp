@@ -36,7 +36,7 @@ void draw_trail(const App& app, const gfx::Track& track) {
 }
 
 void draw_points(const App& app, const gfx::Track& track, const Area& visible) {
-    const std::span<const glm::vec4> points = app.session.landmarks.of(track.id);
+    const std::span<const glm::vec4> points = app.session.networks.landmarks.of(track.id);
     if (points.empty()) return;
     // Many points on a small box are drawn small, so that they do not hide what they lie on.
     const float apart = app.viewport.scale() * std::sqrt(track.box.w * track.box.h / static_cast<float>(points.size()));
@@ -53,7 +53,7 @@ Area draw_box(const App& app, const gfx::Track& track, const Area& visible) {
     const float dash = track.state == gfx::TrackState::lost ? px(5) : 0;
     const Area box = on_screen(app.viewport, track.box);
     draw_outline(box, px(2), colour::of_track(track.id), visible, dash);
-    if (&track != app.session.selected()) return box.inset(-px(2));
+    if (&track != app.session.views.selected()) return box.inset(-px(2));
     draw_outline(box.inset(-px(2)), px(1.5F), IM_COL32_WHITE, visible, dash);
     return box.inset(-px(2) - px(1.5F));
 }
@@ -63,7 +63,8 @@ void draw_caption(const App& app, const gfx::Track& track, const Area& box, cons
                   std::vector<Area>& taken) {
     const bool lost = track.state == gfx::TrackState::lost;
     const ImU32 hue = colour::of_track(track.id);
-    const std::string id = "#" + std::to_string(track.id), name = app.session.detector.file().label(track.class_id);
+    const std::string id = "#" + std::to_string(track.id),
+                      name = app.session.networks.detector.file().label(track.class_id);
     const std::string whole = id + " " + (name.empty() ? "" : name + " ") +
                               (lost ? "lost" : tables::fixed(app.session.tracking().shown().label_score(track), 2));
     for (const std::string& text : {whole, id}) {
@@ -113,12 +114,12 @@ void draw_boxes(const App& app, const Area& visible, bool roomy) {
         if (app.show_trails) draw_trail(app, track);
         draw_points(app, track, visible);
         if (overlap(on_screen(app.viewport, track.box), visible))
-            order.insert(&track == app.session.selected() ? order.begin() : order.end(), &track);
+            order.insert(&track == app.session.views.selected() ? order.begin() : order.end(), &track);
     }
     std::vector<Area> edges(order.size()), taken;
     for (std::size_t i = order.size(); i-- > 0;) edges[i] = draw_box(app, *order[i], visible);
     for (std::size_t i = 0; i < order.size(); ++i)
-        if (roomy || order[i] == app.session.selected()) draw_caption(app, *order[i], edges[i], visible, taken);
+        if (roomy || order[i] == app.session.views.selected()) draw_caption(app, *order[i], edges[i], visible, taken);
 }
 
 } // namespace fn::app

@@ -18,7 +18,7 @@ void begin_setting(std::string_view name) {
 
 /// Shows the family in use. It also takes a model that was refused for want of one.
 void family_menu(Session& session, float width) {
-    const Detector& detector = session.detector;
+    const Detector& detector = session.networks.detector;
     const bool in_use = detector.ready() && detector.asked() == detector.model();
     const bool open = begin_combo("##family", in_use ? detector.info().family : "Family…", width);
     if (!open) {
@@ -40,7 +40,7 @@ void family_menu(Session& session, float width) {
 }
 
 void class_menu(Session& session) {
-    const Detector& detector = session.detector;
+    const Detector& detector = session.networks.detector;
     const std::vector<int>& chosen = detector.classes();
     std::string shown;
     for (const int id : chosen) shown += (shown.empty() ? "" : ", ") + detector.file().label(id);
@@ -58,12 +58,13 @@ void class_menu(Session& session) {
 } // namespace
 
 void draw_detector(App& app) {
-    Detector& detector = app.session.detector;
+    Detector& detector = app.session.networks.detector;
     heading("Detector");
     ImGui::SameLine(px(92));
     if (const auto picked = model_menu(app, models::Use::detector, detector.model(), FilePurpose::open_model))
         picked->empty() ? app.session.unload_model() : app.session.load_model(*picked);
     if (detector.busy()) return draw_load_progress(detector.loader);
+    if (detector.asked().empty()) return;
 
     ImGui::BeginDisabled(!detector.ready());
     const gfx::DetectorInfo& info = detector.info();
@@ -77,7 +78,6 @@ void draw_detector(App& app) {
     hint("The detector runs this often, and the tracker carries its boxes in between");
     ImGui::EndDisabled();
 
-    if (detector.asked().empty()) return label("A model finds faces or objects by itself", colour::dim);
     family_menu(app.session, ImGui::GetContentRegionAvail().x / 2);
     if (!detector.ready()) return;
     ImGui::SameLine();

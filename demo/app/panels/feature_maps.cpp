@@ -76,7 +76,7 @@ void draw_tiles(const FeatureMaps::Atlas& atlas, const Area& area) {
 } // namespace
 
 void draw_feature_maps(App& app) {
-    FeatureMaps& features = app.session.features;
+    FeatureMaps& features = app.session.views.features;
     features.choice.page_size = app.features_enlarged ? k_large_page : k_small_page;
     const bool paged = features.atlas().count < features.atlas().shape.c;
     const char* resize = app.features_enlarged ? "Shrink" : "Enlarge";

@@ -25,7 +25,7 @@ std::string milliseconds_text(float time) {
     return tables::fixed(time, time < 10 ? 2 : time < 100 ? 1 : 0);
 }
 
-/// The top of the axis: 1, 2 or 5 times a power of ten. The slowest few frames, which compiled shaders, may pass it.
+/// The top of the axis: 1, 2 or 5 times a power of ten. The slowest few frames may pass it.
 float axis_top(const std::deque<StageTimes>& frames) {
     std::vector<float> totals(frames.size());
     std::ranges::transform(frames, totals.begin(), total_of);
@@ -37,11 +37,15 @@ float axis_top(const std::deque<StageTimes>& frames) {
 
 /// Gives the frame under the mouse, if there is one.
 const StageTimes* draw_columns(const std::deque<StageTimes>& frames, Area plot) {
-    const Area axis = plot.cut_left(px(33), px(5));
+    const float top = frames.empty() ? 1 : axis_top(frames);
+    const std::string top_text = tables::fixed(top, top < 1 ? 1 : 0);
+    const Area axis = plot.cut_left(std::max(text_size(top_text).x, px(33)), px(5));
     fill_large(plot, colour::ground);
-    if (frames.empty()) return nullptr;
-    const float top = axis_top(frames);
-    draw_text(axis.at(1, 0), tables::fixed(top, top < 1 ? 1 : 0), colour::dim, {1, 0});
+    if (frames.empty()) {
+        draw_placeholder(plot, "Times come with the next frames");
+        return nullptr;
+    }
+    draw_text(axis.at(1, 0), top_text, colour::dim, {1, 0});
     draw_text(axis.at(1, 0.5F), "ms", colour::dim, {1, 0.5F});
     draw_text(axis.at(1, 1), "0", colour::dim, {1, 1});
 
@@ -91,7 +95,7 @@ void draw_gpu_time(App& app) {
     std::string summary = milliseconds_text(total_of(times)) + (pointed ? " ms in this frame" : " ms a frame");
     if (!pointed && timings.rate() > 0 && app.session.player.playing())
         summary += ", " + tables::fixed(timings.rate(), 0) + " fps";
-    draw_text(title.at(1, 0.5F), summary, colour::text, {1, 0.5F});
+    if (!timings.frames().empty()) draw_text(title.at(1, 0.5F), summary, colour::text, {1, 0.5F});
 
     for (int stage = 0; stage < std::ssize(times); ++stage) {
         const int column = stage / k_legend_rows, row = stage % k_legend_rows;

@@ -114,18 +114,20 @@ void draw_histograms(App& app) {
     if (toggle_button("Log", app.log_scale)) app.log_scale ^= true;
     hint("A logarithmic scale for the counts (G)");
     ImGui::SameLine();
-    if (toggle_button("Auto-exposure", session.tone() == Tone::auto_exposure)) app.toggle_tone(Tone::auto_exposure);
+    if (toggle_button("Auto-exposure", session.views.tone() == Tone::auto_exposure))
+        app.toggle_tone(Tone::auto_exposure);
     hint("Bring the picture's trimmed mean to middle grey, on the GPU (A)");
     ImGui::SameLine();
-    if (toggle_button("Equalise", session.tone() == Tone::equalised)) app.toggle_tone(Tone::equalised);
+    if (toggle_button("Equalise", session.views.tone() == Tone::equalised)) app.toggle_tone(Tone::equalised);
     hint("Spread the picture's luma evenly, on the GPU (E)");
 
     using Counts = std::span<const gfx::Histogram>;
     Area area = remaining_area();
     draw_plot(area.cut_left((area.size().x - px(6)) / 2, px(6)),
-              session.has_picture() ? session.levels().frame_counts() : Counts(), app.log_scale, "Frame", colour::text);
-    if (const gfx::Track* track = session.selected())
-        draw_plot(area, session.levels().box_counts(), app.log_scale, "#" + std::to_string(track->id),
+              session.has_picture() ? session.views.levels().frame_counts() : Counts(), app.log_scale, "Frame",
+              colour::text);
+    if (const gfx::Track* track = session.views.selected())
+        draw_plot(area, session.views.levels().box_counts(), app.log_scale, "#" + std::to_string(track->id),
                   colour::of_track(track->id));
     else
         draw_plot(area, {}, app.log_scale, "Select a box", colour::dim);

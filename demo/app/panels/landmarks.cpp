@@ -5,7 +5,7 @@
 namespace fn::app {
 
 void draw_landmarks(App& app) {
-    Landmarks& landmarks = app.session.landmarks;
+    Landmarks& landmarks = app.session.networks.landmarks;
     heading("Points");
     ImGui::SameLine(px(92));
     if (landmarks.loader.busy()) return draw_load_progress(landmarks.loader);

@@ -3,11 +3,22 @@
 #include "app/ui/widgets.h"
 #include "tables/rows.h"
 
+#include <filesystem>
+
 namespace fn::app {
+namespace {
+
+/// Many models are a model.onnx, which only its folder tells from the others.
+std::string model_title(const std::filesystem::path& model) {
+    if (model.empty()) return "No model";
+    const std::filesystem::path name = model.filename();
+    return (name == "model.onnx" ? model.parent_path().filename() / name : name).string();
+}
+
+} // namespace
 
 std::optional<std::string> model_menu(App& app, models::Use use, const std::string& in_use, FilePurpose file_purpose) {
-    if (!begin_combo("##model", in_use.empty() ? "No model" : file_name(in_use), ImGui::GetContentRegionAvail().x))
-        return {};
+    if (!begin_combo("##model", model_title(in_use), ImGui::GetContentRegionAvail().x)) return {};
     std::optional<std::string> picked;
     if (ImGui::Selectable("No model", in_use.empty())) picked = "";
     for (const models::NamedModel& model : models::model_list()) {

@@ -3,6 +3,7 @@
 #include "app/panels/panels.h"
 
 #include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -33,7 +34,7 @@ void follow_mouse(App& app, glm::vec2 picture_size, const Area& visible) {
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
         app.drag_start.reset();
         if (dragged)
-            app.session.add_box(box);
+            app.session.pipeline.edit(AddBox{box});
         else
             app.select_at(start);
     } else if (dragged) {
@@ -45,19 +46,36 @@ void follow_mouse(App& app, glm::vec2 picture_size, const Area& visible) {
     }
 }
 
+/// How the background moved into this frame. Empty if it stood still, or if that is not known.
+std::string camera_text(const gfx::CameraMotion& camera) {
+    if (camera.cut != 0) return "Cut";
+    // Less than this is within what noise gives a camera on a tripod.
+    constexpr float k_least_pixels = 0.25F, k_least_percent = 0.1F, k_least_degrees = 0.1F;
+    const float percent = 100 * (camera.zoom - 1), degrees = glm::degrees(camera.roll);
+    if (glm::length(camera.shift) < k_least_pixels && std::abs(percent) < k_least_percent &&
+        std::abs(degrees) < k_least_degrees)
+        return {};
+    return "Camera   " + signed_text(camera.shift.x) + ", " + signed_text(camera.shift.y) + " px   zoom " +
+           signed_text(percent) + "%   roll " + signed_text(degrees) + "°";
+}
+
 void draw_badges(const App& app, const Area& visible) {
     const ImU32 shade = colour::faded(colour::ground, 0.75F);
     const Area inner = visible.inset(px(8));
     if (app.session.recording()) draw_tab(inner.min, "Recording", colour::error, colour::ground, inner);
-    if (const std::uint32_t left_out = app.session.landmarks.left_out(); left_out > 0)
+    if (const std::uint32_t left_out = app.session.networks.landmarks.left_out(); left_out > 0)
         draw_tab(inner.at(1, 0), "No room for the points of " + std::to_string(left_out) + " more", shade,
                  colour::warning, inner);
     if (app.viewport.zoom() > 1)
         draw_tab(inner.max, std::to_string(std::lround(100 * app.viewport.scale())) + "%   F fits the picture", shade,
                  colour::text, inner);
-    if (app.session.tracking().tracks().empty() && !app.drag_start && app.session.detector.model().empty() &&
-        !app.session.effect.ready())
+    const Networks& networks = app.session.networks;
+    const std::string camera = camera_text(app.session.tracking().history().camera(app.session.frame()));
+    if (app.session.tracking().tracks().empty() && !app.drag_start && networks.detector.model().empty() &&
+        !networks.effect.ready())
         draw_tab(inner.at(0, 1), "Drag a box around something to follow it", shade, colour::text, inner);
+    else if (!camera.empty())
+        draw_tab(inner.at(0, 1), camera, shade, colour::text, inner);
 }
 
 } // namespace
@@ -79,7 +97,7 @@ void draw_picture(App& app) {
     app.viewport.place(area.min, area.size(), size);
     const Area whole = on_screen(app.viewport, {0, 0, size.x, size.y});
     const Area visible{glm::max(whole.min, area.min), glm::min(whole.max, area.max)};
-    draw_texture(session.texture(), visible,
+    draw_texture(session.views.texture(), visible,
                  {(visible.min - whole.min) / whole.size(), (visible.max - whole.min) / whole.size()});
 
     const bool roomy = area.size().y > px(300);

@@ -6,7 +6,7 @@ namespace fn::app {
 
 void draw_picture_effect(App& app) {
     Session& session = app.session;
-    PictureEffect& effect = session.effect;
+    PictureEffect& effect = session.networks.effect;
     heading("Effect");
     ImGui::SameLine(px(92));
     if (effect.loader.busy()) return draw_load_progress(effect.loader);

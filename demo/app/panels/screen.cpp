@@ -24,8 +24,12 @@ void place_side_panels(App& app, Area side, float bottom_height, float gap) {
     const float one_row = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y;
     place_panel(app, "effect", side.cut_bottom(one_row, gap), draw_picture_effect);
     place_panel(app, "points", side.cut_bottom(one_row, gap), draw_landmarks);
-    place_panel(app, "detector", side.cut_bottom(px(126), gap), draw_detector);
-    place_panel(app, "tracker", side.cut_bottom(side.size().x / 2 - px(6), gap), draw_tracker);
+    const bool has_detector = !app.session.networks.detector.asked().empty();
+    place_panel(app, "detector", side.cut_bottom(has_detector ? px(126) : one_row, gap), draw_detector);
+    // What a panel does not need goes to the list of tracks.
+    const float tracker_height =
+        app.session.views.selected() ? side.size().x / 2 - px(6) : one_row + ImGui::GetFrameHeightWithSpacing();
+    place_panel(app, "tracker", side.cut_bottom(tracker_height, gap), draw_tracker);
     place_panel(app, "tracks", side, draw_track_list);
 }
 
@@ -53,7 +57,7 @@ void draw_screen(App& app) {
     if (app.show_panels)
         place_panel(app, "feature maps", swapped ? rest : features, draw_feature_maps);
     else
-        app.session.features.choice.page_size = 0;
+        app.session.views.features.choice.page_size = 0;
 
     draw_messages(app, rest);
     if (app.show_shortcuts) draw_shortcut_list(app);

@@ -17,7 +17,7 @@ constexpr std::pair<int, int> k_limbs[] = {{0, 1},  {0, 2},  {1, 3},  {2, 4},   
 } // namespace
 
 void draw_shapes(const App& app, const Area& visible) {
-    const Shapes& shapes = app.session.detector.shapes;
+    const Shapes& shapes = app.session.networks.detector.shapes;
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.PushClipRect(im(visible.min), im(visible.max), true);
     for (const gfx::Track& track : app.session.tracking().tracks()) {

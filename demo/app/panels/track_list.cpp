@@ -13,9 +13,9 @@ void track_row(Session& session, const gfx::Track& track) {
     const float score = session.tracking().shown().label_score(track);
     const ImU32 hue = colour::of_track(track.id);
     Area row = remaining_area().cut_top(ImGui::GetTextLineHeight());
-    const bool selected = &track == session.selected();
+    const bool selected = &track == session.views.selected();
     ImGui::PushID(static_cast<int>(track.id));
-    if (ImGui::Selectable("##track", selected)) session.select(selected ? 0 : track.id);
+    if (ImGui::Selectable("##track", selected)) session.views.select(selected ? 0 : track.id);
     ImGui::PopID();
     if (!ImGui::IsItemVisible()) return;
 
@@ -33,7 +33,7 @@ void track_row(Session& session, const gfx::Track& track) {
 
     const std::string size = std::to_string(std::lround(track.box.w)) + "×" + std::to_string(std::lround(track.box.h));
     draw_text(row.cut_right(text_size(size).x, px(8)).min, size, colour::dim);
-    const std::string name = session.detector.file().label(track.class_id);
+    const std::string name = session.networks.detector.file().label(track.class_id);
     draw_text(row.min, shortened(name.empty() ? "box" : name, row.size().x),
               lost || name.empty() ? colour::dim : colour::text);
 }
@@ -52,13 +52,13 @@ void draw_track_list(App& app) {
     if (toggle_button("Trails", app.show_trails)) app.show_trails ^= true;
     hint("Show where each box has been (T)");
     ImGui::SameLine();
-    ImGui::BeginDisabled(!session.selected());
-    if (ImGui::Button("Delete")) session.remove(session.selected()->id);
+    ImGui::BeginDisabled(!session.views.selected());
+    if (ImGui::Button("Delete")) session.pipeline.edit(RemoveTrack{session.views.selected()->id});
     hint("Delete the selected box (Delete)");
     ImGui::EndDisabled();
     ImGui::SameLine();
     ImGui::BeginDisabled(tracks.empty());
-    if (ImGui::Button("Clear")) session.remove_all();
+    if (ImGui::Button("Clear")) session.pipeline.edit(ClearTracks::all);
     hint("Delete all boxes (Shift+Delete)");
     ImGui::EndDisabled();
 
@@ -67,7 +67,7 @@ void draw_track_list(App& app) {
     ImGui::Dummy({0, 0});
     for (const gfx::Track& track : tracks) {
         track_row(session, track);
-        if (&track == session.selected() && app.scrolled_to != track.id) {
+        if (&track == session.views.selected() && app.scrolled_to != track.id) {
             app.scrolled_to = track.id;
             if (!ImGui::IsItemVisible()) ImGui::SetScrollHereY();
         }

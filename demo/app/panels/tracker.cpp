@@ -21,11 +21,6 @@ void captioned_picture(Area area, std::string_view caption, unsigned texture, gl
     if (texture != 0) draw_texture(texture, area.fit(shape));
 }
 
-std::string signed_text(float value) {
-    const std::string digits = tables::fixed(std::abs(value), 1);
-    return (value < -0.05F ? "-" : "+") + digits;
-}
-
 } // namespace
 
 void draw_tracker(App& app) {
@@ -40,16 +35,16 @@ void draw_tracker(App& app) {
                   "A correlation filter that learns, follows size and finds a lost object again");
     ImGui::SameLine();
     method_button(session, "ncc", gfx::TrackerMethod::ncc, "A fixed grey template: cheaper, and good for a few frames");
-    if (session.methods.loader.busy()) return draw_load_progress(session.methods.loader);
+    if (session.networks.methods.loader.busy()) return draw_load_progress(session.networks.methods.loader);
 
     Area area = remaining_area();
-    const gfx::Track* track = session.selected();
+    const gfx::Track* track = session.views.selected();
     if (track == nullptr) return draw_placeholder(area, "Select a box to see its template and response");
 
     const float line = ImGui::GetTextLineHeight() + px(3);
     const float side = std::min(area.size().y - line, (area.size().x - px(122)) / 2);
     area = area.cut_top(side + line);
-    const gfx::TrackPictures& pictures = session.selected_pictures();
+    const gfx::TrackPictures& pictures = session.views.selected_pictures();
     captioned_picture(area.cut_left(side, px(6)), "Template", pictures.appearance.texture,
                       {track->box.w, track->box.h});
     captioned_picture(area.cut_left(side, px(10)), "Response", pictures.response.texture, {1, 1});
@@ -66,7 +61,7 @@ void draw_tracker(App& app) {
     fact("Age", std::to_string(track->age), colour::dim, colour::text);
     fact("Shift x", signed_text(track->shift.x), colour::dim, colour::text);
     fact("Shift y", signed_text(track->shift.y), colour::dim, colour::text);
-    if (session.detector.ready()) fact("Missed", std::to_string(track->missed), colour::dim, colour::text);
+    if (session.networks.detector.ready()) fact("Missed", std::to_string(track->missed), colour::dim, colour::text);
 }
 
 } // namespace fn::app

@@ -15,7 +15,7 @@ void App::accept_file() {
     switch (browser.purpose()) {
     case FilePurpose::open_source: return session.open_file(*path);
     case FilePurpose::open_model: return session.load_model(*path);
-    case FilePurpose::open_points_model: return session.landmarks.load(*path);
+    case FilePurpose::open_points_model: return session.networks.landmarks.load(*path);
     case FilePurpose::open_picture_model: return session.load_effect(*path);
     case FilePurpose::save_screenshot: return save_screenshot(*path);
     case FilePurpose::save_tracks: return session.save_tracks(*path);
@@ -45,15 +45,16 @@ void App::toggle_recording() {
 }
 
 void App::toggle_tone(Tone tone) {
-    session.set_tone(session.tone() == tone ? Tone::unchanged : tone);
+    session.views.set_tone(session.views.tone() == tone ? Tone::unchanged : tone);
 }
 
 void App::select_next(int step) {
     const std::span<const gfx::Track> tracks = session.tracking().tracks();
     if (tracks.empty()) return;
     const std::ptrdiff_t count = std::ssize(tracks);
-    const std::ptrdiff_t from = session.selected() ? session.selected() - tracks.data() : (step > 0 ? -1 : 0);
-    session.select(tracks[(from + step + count) % count].id);
+    const std::ptrdiff_t from =
+        session.views.selected() ? session.views.selected() - tracks.data() : (step > 0 ? -1 : 0);
+    session.views.select(tracks[(from + step + count) % count].id);
 }
 
 void App::select_at(glm::vec2 point) {
@@ -63,7 +64,7 @@ void App::select_at(glm::vec2 point) {
         if (point.x < box.x || point.y < box.y || point.x > box.x + box.w || point.y > box.y + box.h) continue;
         if (!smallest || box.w * box.h < smallest->box.w * smallest->box.h) smallest = &track;
     }
-    session.select(smallest ? smallest->id : 0);
+    session.views.select(smallest ? smallest->id : 0);
 }
 
 } // namespace fn::app

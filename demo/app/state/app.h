@@ -9,7 +9,9 @@
 namespace fn::app {
 
 struct App {
-    App(gfx::TrackerMethod method, bool software, gfx::TrackerRules rules) : session(method, software, rules) {}
+    /// `context` is borrowed.
+    App(const gfx::Context& context, const SessionDesc& desc)
+        : session([&context] { return gfx::context_stats(context); }, desc), renderer(context.info.renderer) {}
 
     Session session;
     FileBrowser browser;

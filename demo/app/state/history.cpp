@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <complex>
 #include <fstream>
 #include <system_error>
 
@@ -21,11 +22,20 @@ std::optional<gfx::Box> History::Entry::find(gfx::TrackId id) const {
 }
 
 void History::record(const media::Frame& frame, std::span<const gfx::Track> tracks) {
-    if (auto old = m_frames.extract(frame_key(frame))) m_boxes -= old.mapped().tracks.size();
-    if (tracks.empty()) return;
-    m_frames[frame_key(frame)] = {frame.index, frame.time_ms, {tracks.begin(), tracks.end()}};
-    m_boxes += tracks.size();
-    while (m_boxes > k_max_boxes) m_boxes -= m_frames.extract(m_frames.begin()).mapped().tracks.size();
+    Entry& entry = m_frames[frame_key(frame)];
+    m_boxes = m_boxes - entry.tracks.size() + tracks.size();
+    entry = {frame.index, frame.time_ms, {tracks.begin(), tracks.end()}, entry.camera};
+    while (std::max(m_boxes, m_frames.size()) > k_max_boxes)
+        m_boxes -= m_frames.extract(m_frames.begin()).mapped().tracks.size();
+}
+
+void History::record_camera(const media::Frame& frame, const gfx::CameraMotion& camera) {
+    if (const auto entry = m_frames.find(frame_key(frame)); entry != m_frames.end()) entry->second.camera = camera;
+}
+
+gfx::CameraMotion History::camera(const media::Frame& frame) const {
+    const auto entry = m_frames.find(frame_key(frame));
+    return entry == m_frames.end() ? gfx::CameraMotion() : entry->second.camera;
 }
 
 std::optional<gfx::Box> History::find(const media::Frame& frame, gfx::TrackId id) const {
@@ -34,12 +44,20 @@ std::optional<gfx::Box> History::find(const media::Frame& frame, gfx::TrackId id
 }
 
 std::vector<glm::vec2> History::trail(const media::Frame& frame, gfx::TrackId id, double duration_ms) const {
+    // As complex numbers from the picture's middle, what was at p in an entry's frame is now at turn * p + shift.
+    using Point = std::complex<float>;
+    const Point middle(static_cast<float>(frame.width) / 2, static_cast<float>(frame.height) / 2);
+    Point turn = 1, shift = 0;
     std::vector<glm::vec2> centres;
     for (auto entry = std::reverse_iterator(m_frames.upper_bound(frame_key(frame))); entry != m_frames.rend();
          ++entry) {
         const auto box = entry->second.find(id);
         if (!box || frame.time_ms - entry->second.time_ms > duration_ms) break;
-        centres.emplace_back(box->x + box->w / 2, box->y + box->h / 2);
+        const Point centre = middle + shift + turn * (Point(box->x + box->w / 2, box->y + box->h / 2) - middle);
+        centres.emplace_back(centre.real(), centre.imag());
+        const gfx::CameraMotion& camera = entry->second.camera;
+        shift += turn * Point(camera.shift.x, camera.shift.y);
+        turn *= std::polar(camera.zoom, camera.roll);
     }
     return centres;
 }
@@ -50,9 +68,11 @@ std::string History::save(const std::string& path) const {
     for (const auto& [key, entry] : m_frames) file << tables::track_rows(entry.index, entry.time_ms, entry.tracks);
     file.close();
     if (!file) throw std::system_error(errno, std::generic_category(), path);
-    if (m_frames.empty()) return "no boxes";
-    return std::to_string(m_boxes) + " boxes from frames " + std::to_string(m_frames.begin()->second.index) + " to " +
-           std::to_string(m_frames.rbegin()->second.index);
+    if (m_boxes == 0) return "no boxes";
+    const auto has_boxes = [](const auto& item) { return !item.second.tracks.empty(); };
+    return std::to_string(m_boxes) + " boxes from frames " +
+           std::to_string(std::find_if(m_frames.begin(), m_frames.end(), has_boxes)->second.index) + " to " +
+           std::to_string(std::find_if(m_frames.rbegin(), m_frames.rend(), has_boxes)->second.index);
 }
 
 } // namespace fn::app

@@ -60,12 +60,17 @@ void PictureEffect::begin_source(glm::ivec2 size) {
 }
 
 void PictureEffect::unload() {
+    loader.cancel();
     m_used = {};
-    m_effect.reset();
-    m_result = {};
+    m_unloading = true;
 }
 
 bool PictureEffect::advance() {
+    if (std::exchange(m_unloading, false)) {
+        m_effect.reset();
+        m_result = {};
+        return true;
+    }
     std::optional<effects::Effect> effect;
     const auto create = [&](const ModelLoader::Loaded& read) {
         // The dialog cannot give a listed model's settings, so its file gets them too.

@@ -19,9 +19,10 @@ public:
     void load(effects::Settings settings, glm::ivec2 size);
     /// For a new source. Some models take their size from its frames.
     void begin_source(glm::ivec2 size);
-    /// Drops the model in use. One that is on its way goes on.
+    /// The model in use goes in the next advance(), as the window may be about to draw its result.
     void unload();
-    /// Takes the load one step further, and says whether it has ended. Throws if it fails.
+    bool unloading() const { return m_unloading; }
+    /// Takes the load one step further, and says whether the model in use was replaced. Throws if the load fails.
     bool advance();
 
     bool ready() const { return m_effect.has_value(); }
@@ -47,6 +48,7 @@ private:
     std::optional<effects::Effect> m_effect;
     gfx::GpuImage m_result;
     bool m_is_new_source = false;
+    bool m_unloading = false;
 };
 
 } // namespace fn::app

@@ -13,17 +13,22 @@ constexpr double k_rate_seconds = 2;
 
 } // namespace
 
-Timings::Timings() : m_timer(checked(gfx::gpu_timer_create({.max_stages = 128}))) {}
+Timings::Timings(StatsReader stats)
+    : m_stats(std::move(stats)), m_timer(checked(gfx::gpu_timer_create({.max_stages = 128}))) {}
 
 void Timings::measure(Stage stage, const std::function<void()>& work) {
     // What passed since the last stage goes under no name.
     check(std::exchange(m_begun, true) ? gfx::gpu_timer_mark(m_timer, "") : gfx::gpu_timer_begin(m_timer));
     work();
     check(gfx::gpu_timer_mark(m_timer, k_stage_names[static_cast<int>(stage)]));
+    // A driver may finish compiling a program at its first dispatch, which can be many frames after it was built.
+    const std::uint64_t built = m_stats().programs_built;
+    m_compiled |= std::exchange(m_programs_seen[work.target_type()], built) != built;
 }
 
 void Timings::end_frame() {
-    if (std::exchange(m_begun, false)) gfx::gpu_timer_end(m_timer);
+    if (m_begun && !m_compiled) gfx::gpu_timer_end(m_timer);
+    m_begun = m_compiled = false;
 }
 
 void Timings::collect() {

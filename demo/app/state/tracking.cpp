@@ -72,11 +72,10 @@ void Tracking::set_method(const Picture& shown, const TrackingMethod& method) {
     m_id_offset = m_highest_id - static_cast<gfx::TrackId>(m_kept_ids.size());
 }
 
-void Tracking::jump(const Picture& picture, std::span<const gfx::Box> hints) {
+void Tracking::jump(const Picture& picture, std::span<const std::optional<gfx::Box>> known) {
     forget_hidden();
     for (const gfx::Track& track : std::vector(m_tracks.visible)) {
-        std::optional<gfx::Box> box = m_history.find(picture.frame, track.id);
-        if (!box && track.id <= hints.size()) box = hints[track.id - 1];
+        const auto box = track.id <= known.size() ? known[track.id - 1] : m_history.find(picture.frame, track.id);
         if (box)
             gfx::gpu_tracker_refresh(m_tracker, tracker_id(track.id), picture.image, *box);
         else if (!m_anchors.contains(track.id))
@@ -89,6 +88,7 @@ std::uint64_t Tracking::update(const Picture& picture) {
         if (anchor.frame == frame_key(picture.frame) && anchor.frame != m_last_frame && find(id))
             gfx::gpu_tracker_refresh(m_tracker, tracker_id(id), picture.image, anchor.box);
     }
+    m_follows_on = !picture.frame.jump && m_last_frame != frame_key(picture.frame);
     m_last_frame = frame_key(picture.frame);
     return *checked(gfx::gpu_tracker_update(m_tracker, picture.image));
 }
@@ -100,13 +100,13 @@ void Tracking::associate(std::uint64_t update, std::span<const gfx::Detection> d
 bool Tracking::collect(const media::Frame& frame) {
     auto result = gfx::gpu_tracker_poll(m_tracker);
     if (!arrived(result)) return false;
-    m_pan = result->camera.confidence > 0 ? result->camera.shift : result->pan;
     for (gfx::Track& track : result->tracks) {
         track.id = shown_id(track.id);
         m_highest_id = std::max(m_highest_id, track.id);
     }
     m_tracks = media::shown_tracks(*result, m_method.rules);
     m_history.record(frame, m_tracks.visible);
+    if (m_follows_on) m_history.record_camera(frame, result->camera);
     return true;
 }
 

@@ -1,6 +1,7 @@
 // The tracker, and its tracks as they are in the frame on show.
 #pragma once
 
+#include "app/state/gpu.h"
 #include "app/state/history.h"
 #include "app/state/method_choice.h"
 #include "media/shown_tracks.h"
@@ -29,8 +30,6 @@ public:
     const gfx::Track* find(gfx::TrackId id) const;
     const History& history() const { return m_history; }
     const TrackingMethod& method() const { return m_method; }
-    /// How far the picture moved: by the camera's motion, or else by the tracks'.
-    glm::vec2 pan() const { return m_pan; }
     /// The tracks on the GPU, under the tracker's own ids.
     gfx::BoxBuffer boxes() const { return gfx::gpu_tracker_boxes(m_tracker); }
     gfx::TrackId shown_id(gfx::TrackId tracker_id) const;
@@ -42,15 +41,17 @@ public:
     /// The tracks carry on under their ids.
     void set_method(const Picture& shown, const TrackingMethod& method);
 
-    /// Before the update for a picture that does not follow the last one. Each track goes to where it was seen in that
-    /// frame, or else to `hints[id - 1]`. Of the rest, detected ones end and drawn ones are left to search.
-    void jump(const Picture& picture, std::span<const gfx::Box> hints);
+    /// Before the update for a picture that does not follow the last one. Each track goes to `known[id - 1]`, or past
+    /// the end of those to where it was seen in that frame. Of the rest, detected ones end and drawn ones search.
+    void jump(const Picture& picture, std::span<const std::optional<gfx::Box>> known);
     /// Queues the tracker's work, and gives the update's number.
     std::uint64_t update(const Picture& picture);
     /// For the last update or the one before it.
     void associate(std::uint64_t update, std::span<const gfx::Detection> detections);
     /// Takes the result of the oldest update in flight, which was for `frame`, if it has finished.
     bool collect(const media::Frame& frame);
+    /// The same for a result that is not to be shown.
+    bool discard() { return arrived(gfx::gpu_tracker_poll(m_tracker)); }
 
     /// What a track looks for and what it last saw; empty if it has ended.
     gfx::TrackPictures inspect(gfx::TrackId id);
@@ -67,11 +68,11 @@ private:
     TrackingMethod m_method;
     gfx::GpuTracker m_tracker;
     media::ShownTracks m_tracks;
-    glm::vec2 m_pan{};
     History m_history;
     /// Where each drawn box was drawn. Its track starts afresh whenever playback comes by again.
     std::map<gfx::TrackId, Anchor> m_anchors;
     std::int64_t m_last_frame = -1;
+    bool m_follows_on = false; ///< The last update went from one frame to the next.
 
     // A new tracker counts from 1 again. Its first tracks are shown with the ids that they had, the rest above all.
     std::vector<gfx::TrackId> m_kept_ids;

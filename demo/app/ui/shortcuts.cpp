@@ -16,7 +16,7 @@ void skip(App& app, double milliseconds) {
 }
 
 void delete_selected(App& app) {
-    if (const gfx::Track* track = app.session.selected()) app.session.remove(track->id);
+    if (const gfx::Track* track = app.session.views.selected()) app.session.pipeline.edit(RemoveTrack{track->id});
 }
 
 /// Undoes the topmost thing.
@@ -28,7 +28,7 @@ void escape(App& app) {
     else if (!app.session.messages.list().empty())
         app.session.messages.clear();
     else
-        app.session.select(0);
+        app.session.views.select(0);
 }
 
 // clang-format off
@@ -39,7 +39,7 @@ constexpr Shortcut k_shortcuts[] = {
     {"Tracks", nullptr, "", {GLFW_KEY_DOWN}, [](App& a) { a.select_next(1); }},
     {"Tracks", "Delete", "Delete the selected box", {GLFW_KEY_DELETE}, delete_selected},
     {"Tracks", nullptr, "", {GLFW_KEY_BACKSPACE}, delete_selected},
-    {"Tracks", "Shift+Delete", "Delete all boxes", {GLFW_KEY_DELETE, k_shift}, [](App& a) { a.session.remove_all(); }},
+    {"Tracks", "Shift+Delete", "Delete all boxes", {GLFW_KEY_DELETE, k_shift}, [](App& a) { a.session.pipeline.edit(ClearTracks::all); }},
     {"Tracks", "Esc", "Cancel, dismiss or deselect", {GLFW_KEY_ESCAPE}, escape},
 
     {"Playback", "Space", "Play or pause", {GLFW_KEY_SPACE}, [](App& a) { a.session.player.toggle_playing(); }},

@@ -1,5 +1,7 @@
 #include "app/ui/widgets.h"
 
+#include "tables/rows.h"
+
 #include <glad/gl.h>
 #include <glm/common.hpp>
 #include <glm/vec4.hpp>
@@ -49,6 +51,10 @@ Area remaining_area() {
 glm::vec2 text_size(std::string_view text) {
     if (text.empty()) return {0, ImGui::GetTextLineHeight()};
     return vec(ImGui::CalcTextSize(text.data(), text.data() + text.size()));
+}
+
+std::string signed_text(float value) {
+    return (value < -0.05F ? "-" : "+") + tables::fixed(std::abs(value), 1);
 }
 
 std::string shortened(std::string_view text, float width) {

@@ -45,6 +45,9 @@ glm::vec2 text_size(std::string_view text);
 /// `text`, cut to end in an ellipsis if it is wider than that.
 std::string shortened(std::string_view text, float width);
 
+/// With a sign and one decimal.
+std::string signed_text(float value);
+
 // These only draw.
 void fill(const Area& area, ImU32 colour, float rounding = 0);
 /// For a large opaque area. It clears the inside, which a software renderer does many times faster than it blends.

@@ -130,20 +130,22 @@ vec4 balloon(int design, vec2 p) {
 
 } // namespace
 
-std::vector<std::uint8_t> paint_landscape(int width, int height) {
+std::vector<std::uint8_t> paint_landscape(glm::ivec2 size, glm::ivec2 margin) {
+    const int width = size.x + 2 * margin.x, height = size.y + 2 * margin.y;
+    const auto unit = static_cast<float>(size.y);
     std::vector<std::uint8_t> rgba(std::size_t{4} * width * height, 255);
     std::array<float, k_ridges.size()> skylines{};
     for (int x = 0; x < width; ++x) {
         for (std::size_t layer = 0; layer < skylines.size(); ++layer)
-            skylines[layer] = skyline(static_cast<int>(layer), static_cast<float>(x) / height);
+            skylines[layer] = skyline(static_cast<int>(layer), static_cast<float>(x - margin.x) / unit);
         for (int y = 0; y < height; ++y) {
             // From the nearest ridge backwards, until the pixel is covered.
-            const vec2 p = vec2(x, y) / static_cast<float>(height);
+            const vec2 p = vec2(x - margin.x, y - margin.y) / unit;
             vec3 colour(0);
             float uncovered = 1;
             for (std::size_t layer = skylines.size(); layer-- > 0 && uncovered > 0;) {
                 const float depth = p.y - skylines[layer];
-                const float cover = glm::clamp(depth * height, 0.0F, 1.0F);
+                const float cover = glm::clamp(depth * unit, 0.0F, 1.0F);
                 if (cover > 0) colour += uncovered * cover * slope(k_ridges[layer], p, depth);
                 uncovered *= 1 - cover;
             }

@@ -1,6 +1,7 @@
 // The built-in scene's pictures, painted from formulas once when it opens.
 #pragma once
 
+#include <glm/vec2.hpp>
 #include <glm/vec4.hpp>
 
 #include <cstdint>
@@ -20,8 +21,8 @@ struct Sprite {
     std::vector<glm::vec4> texels;
 };
 
-/// Mountains at sunrise, as 8-bit RGBA.
-std::vector<std::uint8_t> paint_landscape(int width, int height);
+/// Mountains at sunrise, as 8-bit RGBA: a picture of `size`, and `margin` more on every side.
+std::vector<std::uint8_t> paint_landscape(glm::ivec2 size, glm::ivec2 margin);
 
 /// Design number `design`, `height` texels high without the border.
 Sprite paint_balloon(int design, int height);

@@ -1,0 +1,37 @@
+// The networks that the user can choose, each of which is loaded while playback goes on.
+#pragma once
+
+#include "app/state/detector.h"
+#include "app/state/landmarks.h"
+#include "app/state/messages.h"
+#include "app/state/method_choice.h"
+#include "app/state/picture_effect.h"
+
+namespace fn::app {
+
+class Networks {
+public:
+    /// What a step of the loads has changed.
+    struct News {
+        bool detector = false, effect = false; ///< The one in use was replaced.
+        std::optional<TrackingMethod> method = {};
+        bool progress = false; ///< A panel that shows a load is out of date.
+    };
+
+    Detector detector;
+    Landmarks landmarks;
+    PictureEffect effect;
+    MethodChoice methods;
+
+    /// Takes each load one step further; a shorter one if a picture is `moving`. A failure is posted to `messages`.
+    News advance(bool moving, Messages& messages);
+    bool loading() const;
+    bool compiling() const;
+
+private:
+    static auto loaders_of(auto& self) {
+        return std::array{&self.detector.loader, &self.landmarks.loader, &self.effect.loader, &self.methods.loader};
+    }
+};
+
+} // namespace fn::app
