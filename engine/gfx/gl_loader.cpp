@@ -54,6 +54,8 @@ Limits driver_limits(const Device& device) {
         .texture_side = std::min(device.integer(GL_MAX_TEXTURE_SIZE), k_max_image_side),
         .subgroup_size = usable_subgroup_size(device),
         .persistent_mapping = device.gl.BufferStorage != nullptr,
+        .half_arithmetic = device.gl.AMD_gpu_shader_half_float != 0 || device.gl.NV_gpu_shader5 != 0,
+        .processors = device.gl.NV_shader_thread_group != 0 ? device.integer(GL_SM_COUNT_NV) : 0,
     };
     for (GLuint axis = 0; axis < 3; ++axis) {
         device.gl.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &limits.group_count[axis]);
@@ -72,6 +74,9 @@ constexpr Limits k_baseline{
     .texture_side = k_max_image_side,
 };
 
+/// An H100's. Too many only cuts work finer than is needed, where too few would leave processors idle.
+constexpr int k_assumed_processors = 132;
+
 bool is_software(const std::string& renderer) {
     const auto names = {"llvmpipe", "softpipe", "SwiftShader", "Basic Render"};
     return std::any_of(names.begin(), names.end(),
@@ -83,6 +88,7 @@ void find_capabilities(Device& device) {
     limits = device.desc.baseline ? k_baseline : driver_limits(device);
     limits.software = is_software(device.info.renderer);
     limits.few_registers = !limits.software && device.info.renderer.find("Intel") != std::string::npos;
+    if (limits.processors <= 0) limits.processors = k_assumed_processors;
     limits.program_binaries = device.integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
 
     const GlTable& gl = device.gl;

@@ -52,6 +52,9 @@ struct Limits {
     bool reports_resets = false;     ///< The GL context is robust, so a GPU reset gives `device_lost`.
     bool software = false;           ///< The renderer runs on the CPU.
     bool few_registers = false;      ///< An Intel GPU: an invocation has 128 registers, and fewer in a large group.
+    bool half_arithmetic = false;    ///< Networks in fp16 multiply pairs of halves, and do not only store them.
+    /// The multiprocessors that work is cut up for. Only NVIDIA's driver tells; any other device is taken to be large.
+    int processors = 0;
 };
 
 struct ContextInfo {

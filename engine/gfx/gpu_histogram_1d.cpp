@@ -15,8 +15,8 @@ namespace {
 
 constexpr int k_buffer_threads = 1024;
 constexpr int k_loads = 2;
-/// As many as the largest GPUs run at once. Each one more must add its counts to the total.
-constexpr int k_max_buffer_groups = 264;
+/// As many as run at once. Each one more must add its counts to the total.
+constexpr int k_buffer_groups_per_processor = 2;
 /// Bounds the work of one dispatch, and so the loops of one invocation.
 constexpr std::size_t k_max_piece_bytes = std::size_t{1} << 30;
 
@@ -91,7 +91,8 @@ Status gpu_histogram_1d_accumulate(const GpuHistogram1D& histogram, const Ssbo& 
             gpu.bind(1, piece);
             gpu.bind(2, piece);
             gpu.uniform(1, static_cast<unsigned>(piece_samples));
-            gpu.dispatch(std::min<std::int64_t>(k_max_buffer_groups, ceil_div(piece_samples, group_samples)));
+            gpu.dispatch(std::min<std::int64_t>(k_buffer_groups_per_processor * gpu.limits().processors,
+                                                ceil_div(piece_samples, group_samples)));
         }
         gpu.publish();
     });

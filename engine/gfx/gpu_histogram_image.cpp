@@ -18,8 +18,6 @@ using namespace detail;
 
 namespace {
 
-/// One for each multiprocessor of the largest GPUs. Each one more must add its counts to the total.
-constexpr int k_groups = 132;
 /// On a CPU, starting a group costs as much as counting thousands of pixels.
 constexpr int k_software_groups = 8;
 /// Bounds the loops of one invocation when many boxes share the groups.
@@ -186,7 +184,8 @@ int groups_for_each_box(const Gpu& gpu, const ImageHistogramState& state, glm::i
     const int tiles = ceil_div(bounds.z - bounds.x, tile.x) * ceil_div(bounds.w - bounds.y, tile.y);
     const int steps = needs_search(state.axes) ? k_max_search_steps : 1;
     const int fewest = ceil_div(tiles, k_max_invocation_pixels / steps / (span.x * span.y));
-    const int groups = gpu.limits().software ? k_software_groups : k_groups;
+    // No more than run at once, as each must add its counts to the total.
+    const int groups = gpu.limits().software ? k_software_groups : gpu.limits().processors;
     return std::max({std::min(groups / std::max(boxes, 1), tiles), fewest, 1});
 }
 

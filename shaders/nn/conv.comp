@@ -1,7 +1,7 @@
 // Direct convolution: any kernel, stride, dilation and groups; also dense layers and transposed convolutions.
 //
 // One group owns consecutive pixels of one block of slices, and one invocation a tile of those (conv_product.glsl).
-// A step is one tap of one input slice. With groups, a block reads only the SPAN input slices that its channels can
+// A step is one tap of one input Operand. With groups, a block reads only the SPAN input slices that its channels can
 // see, and its weights are zero where groups differ.
 //
 // A transposed convolution is an ordinary one, flipped, over an input spread out UP times. Its output falls into
@@ -17,7 +17,7 @@ const bool k_costly_gather = false;
 int block, first_pixel, first_input;
 ivec2 phase, first_tap;
 
-// Steps run along the kernel's x, then its y, then the input slices.
+// Steps run along the kernel's x, then its y, then the input.
 ivec3 tap_and_slice(int step) {
     uint i = uint(step);
     ivec3 place = ivec3(i % uint(TAPS_X), i / uint(TAPS_X) % uint(TAPS_Y), i / uint(TAPS_X * TAPS_Y));
@@ -35,10 +35,10 @@ int packed_step(int step) {
     return step;
 }
 
-Tap gather(int step, int pixel) {
+OperandTap gather(int step, int pixel) {
     Column column = column_at(first_pixel + pixel);
 #if POINTWISE
-    return Tap(load_input(column.item, step, column.index), true);
+    return OperandTap(load_operand(column.item, step * k_step_slices, column.index), true);
 #else
     ivec3 place = tap_and_slice(step);
     ivec2 corner = column.top * ivec2(STRIDE_X, STRIDE_Y) - ivec2(PAD_X, PAD_Y);
@@ -49,10 +49,18 @@ Tap gather(int step, int pixel) {
     meets = spread % uvec2(UP_X, UP_Y) == uvec2(0u) && place.x < KERNEL_W && place.y < KERNEL_H;
     reach = ivec2(spread / uvec2(UP_X, UP_Y));
 #endif
-    Tap tap = padded_input(column.item, first_input + place.z, corner + reach);
-    return Tap(tap.value, tap.present && meets);
+    ivec2 at = corner + reach, held = held_inside(at);
+    return OperandTap(load_operand(column.item, first_input + place.z * k_step_slices, held.y * IN_W + held.x),
+                      held.x == at.x && held.y == at.y && meets);
 #endif
 }
+
+#ifdef EPSILON_BITS
+vec4 unstandardised(int slice, int pixel) {
+    Column column = column_at(first_pixel + pixel);
+    return load_input(column.item, slice, column.index);
+}
+#endif
 
 void deliver(vec4 sum, int pixel, int slice) {
     Column column = column_at(first_pixel + pixel);

@@ -18,8 +18,12 @@ Column column_at(int index) {
 }
 
 // Along an axis where no window leaves the picture, the test folds away.
+ivec2 held_inside(ivec2 at) {
+    return ivec2(LEAVES_X == 0 ? at.x : int(min(uint(at.x), uint(IN_W - 1))),
+                 LEAVES_Y == 0 ? at.y : int(min(uint(at.y), uint(IN_H - 1))));
+}
+
 Tap padded_input(int item, int slice, ivec2 at) {
-    ivec2 held = ivec2(LEAVES_X == 0 ? at.x : int(min(uint(at.x), uint(IN_W - 1))),
-                       LEAVES_Y == 0 ? at.y : int(min(uint(at.y), uint(IN_H - 1))));
+    ivec2 held = held_inside(at);
     return Tap(load_input(item, slice, held.y * IN_W + held.x), held.x == at.x && held.y == at.y);
 }

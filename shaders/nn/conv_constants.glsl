@@ -7,6 +7,8 @@ layout(std430, binding = 0) readonly restrict buffer Constants {
     vec4 constants[];
 };
 
+#define weight_at(index) bits_as_operand(constants[index])
+
 // A sum starts from this, so that the load overlaps the others.
 vec4 channel_bias(int first, int slice) {
     return POSITION_BIAS == 1 ? vec4(0.0) : constants[first + min(slice, OUT_SLICES - 1)];

@@ -1,18 +1,20 @@
 // Repacks a convolution's weights and bias from tensors into the order in which its kernel reads them
 // (conv_tile.glsl, depthwise_column.glsl). One invocation owns one vec4 of the result; a group shares nothing.
 
+#include "nn/halves.glsl"
+
 #include "nn/layer_sizes.glsl"
 
 layout(local_size_x = LANES) in;
 
 layout(std430, binding = 0) writeonly restrict buffer Constants {
-    vec4 constants[];
+    uvec4 constants[];
 };
 layout(std430, binding = 1) readonly buffer Weights {
     float weights[];
 };
 layout(std430, binding = 2) readonly buffer Bias {
-    vec4 bias[];
+    uvec4 bias[];
 };
 
 // Zero for channels that do not exist or do not share a group. A transposed convolution's kernel is flipped.
@@ -42,14 +44,15 @@ int digit(inout int index, int radix) {
     return value;
 }
 
-vec4 packed_weights(int index) {
+// Of an Operand's slice `part`.
+vec4 packed_weights(int index, int part) {
     int slice_lane = digit(index, SLICE_LANES);
     int in_lane = digit(index, DEPTHWISE == 1 ? 1 : 4);
     int slice = slice_lane * SLICES + digit(index, SLICES);
     ivec2 tap;
     tap.x = digit(index, TAPS_X);
     tap.y = digit(index, TAPS_Y);
-    int step = digit(index, STEPS);
+    int step = digit(index, STEPS) * STEP_SLICES + part;
     if (step >= SPAN) return vec4(0.0);
 
     int block_start = index * SLICES * SLICE_LANES;
@@ -66,8 +69,14 @@ vec4 packed_weights(int index) {
 
 void main() {
     int index = int(group_index()) * LANES + int(gl_LocalInvocationID.x);
-    if (index < WEIGHT_COUNT)
-        constants[FIRST + index] = packed_weights(index);
-    else if (index < WEIGHT_COUNT + BIAS_COUNT)
-        constants[FIRST + index] = HAS_BIAS == 1 ? bias[index - WEIGHT_COUNT] : vec4(0.0);
+    if (index < WEIGHT_COUNT) {
+        uvec4 operand = uvec4(0u);
+        for (int part = 0; part < STEP_SLICES; ++part) {
+            vec4 values = packed_weights(index, part);
+            operand = STEP_SLICES == 1 ? floatBitsToUint(values) : uvec4(operand.zw, pack_halves(values));
+        }
+        constants[FIRST + index] = operand;
+    } else if (index < WEIGHT_COUNT + BIAS_COUNT) {
+        constants[FIRST + index] = HAS_BIAS == 1 ? bias[index - WEIGHT_COUNT] : uvec4(0u);
+    }
 }

@@ -5,10 +5,16 @@
 // on their way while it multiplies. So a small layer waits for memory once. Without it an invocation loads its own.
 
 #include "nn/conv_tile.glsl"
+#ifdef EPSILON_BITS
+#include "nn/conv_statistics.glsl"
+#else
+void measure_pixels() {}
+#define standardised(v, pixel) (v)
+#endif
 
 // The including shader gives these three, where `pixel` counts within the group and `slice` within the block. It also
 // sets k_costly_gather, with which an invocation that has nothing to stage skips gather().
-Tap gather(int step, int pixel);
+OperandTap gather(int step, int pixel);
 int packed_step(int step);
 void deliver(vec4 sum, int pixel, int slice);
 
@@ -17,7 +23,7 @@ const int k_inputs = k_depth * k_pixels;
 const int k_weights = k_depth * k_step_weights;
 
 #if STAGE || SPLIT > 1
-shared vec4 board[BOARD]; // a round's inputs and weights; later the parts of the sums
+shared Operand board[BOARD]; // a round's inputs and weights; later the parts of the sums
 #endif
 
 // Steps past the last repeat it, and count for nothing.
@@ -25,16 +31,21 @@ int bounded_step(int step) {
     return EVEN_STEPS == 1 ? step : min(step, STEPS - 1);
 }
 
-Tap input_of(int step, int pixel) {
-    Tap tap = gather(bounded_step(step), pixel);
-    return Tap(tap.value, tap.present && (EVEN_STEPS == 1 || step < STEPS));
+OperandTap input_of(int step, int pixel) {
+    OperandTap tap = gather(bounded_step(step), pixel);
+    return OperandTap(tap.value, tap.present && (EVEN_STEPS == 1 || step < STEPS));
+}
+
+// The first use of a load, so the place where it is waited for.
+Operand operand_of(OperandTap tap, int pixel) {
+    return or_zero(OperandTap(standardised(tap.value, pixel), tap.present));
 }
 
 #if STAGE
 const int k_input_jobs = (k_inputs + THREADS - 1) / THREADS;
 const int k_weight_jobs = (k_weights + THREADS - 1) / THREADS;
-Tap fetched_inputs[k_input_jobs];
-vec4 fetched_weights[k_weight_jobs];
+OperandTap fetched_inputs[k_input_jobs];
+Operand fetched_weights[k_weight_jobs];
 
 // The invocations share out a matrix of k_depth rows of `width` values. This is the column and the row of one's job.
 // A job past the end falls in the last row.
@@ -52,7 +63,7 @@ void fetch(int weights, int turn) {
     for (int job = 0; job < k_weight_jobs; ++job) {
         ivec2 at = job_place(job, k_step_weights);
         int step = packed_step(bounded_step(turn * k_depth + at.y));
-        fetched_weights[job] = constants[weights + step * k_step_weights + at.x];
+        fetched_weights[job] = weight_at(weights + step * k_step_weights + at.x);
     }
     for (int job = 0; job < k_input_jobs; ++job) {
         ivec2 at = job_place(job, k_pixels);
@@ -64,37 +75,46 @@ void stage() {
     for (int job = 0; job < k_weight_jobs; ++job)
         if (has_job(job, k_weights)) board[k_inputs + job * THREADS + thread_index()] = fetched_weights[job];
     for (int job = 0; job < k_input_jobs; ++job)
-        if (has_job(job, k_inputs)) board[job * THREADS + thread_index()] = or_zero(fetched_inputs[job]);
+        if (has_job(job, k_inputs))
+            board[job * THREADS + thread_index()] = operand_of(fetched_inputs[job], job_place(job, k_pixels).x);
+}
+
+Weights staged_weights(int at, int s) {
+    return Weights(board[WEIGHT_PLACE(at, s, 0)], board[WEIGHT_PLACE(at, s, 1)], board[WEIGHT_PLACE(at, s, 2)],
+                   board[WEIGHT_PLACE(at, s, 3)]);
 }
 #endif
 
 void take_step(int weights, int turn, int step) {
-    vec4 values[ROWS];
-    mat4 w[SLICES];
+    Operand values[ROWS];
+    Weights w[SLICES];
 #if STAGE
     for (int r = 0; r < ROWS; ++r) values[r] = board[step * k_pixels + pixel_lane() + r * LANES];
-    for (int s = 0; s < SLICES; ++s) w[s] = WEIGHTS(board, k_inputs + step * k_step_weights + slice_lane(), s);
+    for (int s = 0; s < SLICES; ++s) w[s] = staged_weights(k_inputs + step * k_step_weights + slice_lane(), s);
 #else
     step += turn * k_depth;
     weights += packed_step(bounded_step(step)) * k_step_weights + slice_lane();
-    for (int s = 0; s < SLICES; ++s) w[s] = WEIGHTS(constants, weights, s);
-    for (int r = 0; r < ROWS; ++r) values[r] = or_zero(input_of(step, pixel_lane() + r * LANES));
+    for (int s = 0; s < SLICES; ++s) w[s] = load_weights(weights, s);
+    for (int r = 0; r < ROWS; ++r) {
+        int pixel = pixel_lane() + r * LANES;
+        values[r] = operand_of(input_of(step, pixel), pixel);
+    }
 #endif
-    for (int i = 0; i < ROWS * SLICES; ++i) multiply_add(sums[i], w[i % SLICES], values[i / SLICES]);
+    for (int i = 0; i < ROWS * SLICES; ++i) multiply_add(running[i], w[i % SLICES], values[i / SLICES]);
 }
 
 // The SPLIT invocations of a tile add up its sums in turn.
 void deliver_sums() {
 #if SPLIT > 1
     if (STAGE == 1) group_sync();
-    for (int i = 0; i < ROWS * SLICES; ++i) board[i * THREADS + thread_index()] = sums[i];
+    for (int i = 0; i < ROWS * SLICES; ++i) board[i * THREADS + thread_index()] = bits_as_operand(sums[i]);
     group_sync();
     for (int turn = 0; turn < ROWS * SLICES; turn += SPLIT) {
         uint i = uint(turn + split_index());
         if (i < uint(ROWS * SLICES)) {
             int first = int(i * uint(THREADS) + gl_LocalInvocationID.x % uint(LANES * SLICE_LANES));
-            vec4 sum = board[first];
-            for (int part = 1; part < SPLIT; ++part) sum += board[first + part * LANES * SLICE_LANES];
+            vec4 sum = bits_as_floats(board[first]);
+            for (int part = 1; part < SPLIT; ++part) sum += bits_as_floats(board[first + part * LANES * SLICE_LANES]);
             deliver(sum, pixel_lane() + int(i / uint(SLICES)) * LANES, slice_lane() * SLICES + int(i % uint(SLICES)));
         }
     }
@@ -112,6 +132,7 @@ void multiply(int block, int weights, int bias) {
 #if STAGE
     fetch(weights, 0);
 #endif
+    measure_pixels();
     for (int i = 0; i < ROWS * SLICES; ++i) sums[i] = or_zero(Tap(biases[i % SLICES], split_index() == 0));
 
     for (int turn = 0; turn < ROUNDS; turn += ROUNDS_STEP) {
@@ -121,8 +142,14 @@ void multiply(int block, int weights, int bias) {
         group_sync();
         if (turn + 1 < ROUNDS) fetch(weights, turn + 1);
 #endif
-        for (int pass = 0; pass < PASSES; pass += PASSES_STEP) // PASSES * UNROLL is CHUNK
-            for (int u = 0; u < UNROLL; ++u) take_step(weights, turn, (pass * UNROLL + u) * SPLIT + split_index());
+        for (int pass = 0; pass < PASSES; pass += PASSES_STEP) { // PASSES * UNROLL is CHUNK
+            start_running();
+            for (int u = 0; u < UNROLL; ++u) {
+                take_step(weights, turn, (pass * UNROLL + u) * SPLIT + split_index());
+                carry_sums(u);
+            }
+        }
     }
+    check_sums();
     deliver_sums();
 }

@@ -2,7 +2,9 @@
 //
 // One group owns k_pixels pixels in one block of k_block output slices. It is LANES invocations across the pixels,
 // times SLICE_LANES across the slices, times SPLIT. One invocation owns ROWS pixels that are LANES apart, in SLICES
-// slices. A step multiplies one input slice by its weights, which lie as [SLICES][input lane][SLICE_LANES].
+// slices. A step multiplies one input Operand by its weights, which lie as [SLICES][input lane][SLICE_LANES].
+
+#include "nn/conv_operands.glsl"
 
 layout(local_size_x = THREADS) in; // LANES * SLICE_LANES * SPLIT
 
@@ -28,14 +30,42 @@ int split_index() {
 
 vec4 sums[ROWS * SLICES];
 
-// Column i of w holds input lane i's weights. An input of under four channels skips the empty lanes.
-void multiply_add(inout vec4 sum, mat4 w, vec4 v) {
-    for (int i = 0; i < IN_LANES; ++i) sum += w[i] * v[i];
+// Steps add to `running`. With half arithmetic that is carried into `sums` after at most CARRY_STEPS of them.
+#if HALF_ARITHMETIC
+HalfSum running[ROWS * SLICES];
+
+void start_running() {
+    for (int i = 0; i < ROWS * SLICES; ++i) running[i] = HalfSum(unpackFloat2x16(0u), unpackFloat2x16(0u));
+}
+
+// After step u of UNROLL.
+void carry_sums(int u) {
+    if (u % CARRY_STEPS != CARRY_STEPS - 1 && u != UNROLL - 1) return;
+    for (int i = 0; i < ROWS * SLICES; ++i) sums[i] += vec4(vec2(running[i].low), vec2(running[i].high));
+    start_running();
+}
+#else
+#define running sums
+void start_running() {}
+void carry_sums(int u) {}
+#endif
+
+// A half that overflowed, as an input or in a running sum, leaves a sum that is not finite.
+void check_sums() {
+#if HALF
+    vec4 all_sums = sums[0];
+    for (int i = 1; i < ROWS * SLICES; ++i) all_sums += sums[i];
+    if (!is_finite(all_sums)) note_overflow();
+#endif
 }
 
 // The weights of this invocation's slice s; `at` is where the step's weights start, plus slice_lane().
-#define WEIGHT(array, at, s, i) array[(at) + (4 * (s) + (i)) * SLICE_LANES]
-#define WEIGHTS(a, at, s) mat4(WEIGHT(a, at, s, 0), WEIGHT(a, at, s, 1), WEIGHT(a, at, s, 2), WEIGHT(a, at, s, 3))
+#define WEIGHT_PLACE(at, s, i) ((at) + (4 * (s) + (i)) * SLICE_LANES)
+
+Weights load_weights(int at, int s) {
+    return Weights(weight_at(WEIGHT_PLACE(at, s, 0)), weight_at(WEIGHT_PLACE(at, s, 1)),
+                   weight_at(WEIGHT_PLACE(at, s, 2)), weight_at(WEIGHT_PLACE(at, s, 3)));
+}
 
 // Whether a slice of a block exists.
 bool in_output(int slice) {

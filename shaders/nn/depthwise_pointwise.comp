@@ -1,7 +1,7 @@
 // A depthwise convolution and the 1x1 convolution after it, in one dispatch.
 //
 // One group owns consecutive pixels of one block of output slices, and one invocation a tile of those
-// (conv_product.glsl). A step is one input slice, and the inputs that the group stages are the depthwise results.
+// (conv_product.glsl). A step is one input Operand, and the inputs that the group stages are the depthwise results.
 
 #include "nn/conv_constants.glsl"
 
@@ -17,11 +17,20 @@ int packed_step(int step) {
     return step;
 }
 
-Tap gather(int step, int pixel) {
-    Column column = column_at(first_pixel + pixel);
+vec4 depthwise_result(Column column, int slice) {
     vec4 results[1];
-    depthwise_column(column, step, FIRST_AT, constants[FIRST_BIAS_AT + step], results);
-    return Tap(between(column.item, step, column.index, results[0]), true);
+    depthwise_column(column, slice, FIRST_AT, constants[FIRST_BIAS_AT + slice], results);
+    return between(column.item, slice, column.index, results[0]);
+}
+
+OperandTap gather(int step, int pixel) {
+    Column column = column_at(first_pixel + pixel);
+#if HALF
+    uvec2 first = pack_halves(depthwise_result(column, 2 * step));
+    return OperandTap(uvec4(first, pack_halves(depthwise_result(column, second_slice(2 * step)))), true);
+#else
+    return Tap(depthwise_result(column, step), true);
+#endif
 }
 
 void deliver(vec4 sum, int pixel, int slice) {

@@ -1,9 +1,11 @@
 // What the code from a network's planner reads and writes. nn/detail/plan/expression.h describes that code.
 // Binding 0 is left to a layer's weights.
 
+#include "nn/halves.glsl"
+
 #include "nn/functions.glsl"
 
-// Where tensors start in their pages, in vec4, and sizes.
+// Where tensors start in their pages, in slices, and sizes.
 uniform int u_numbers[NUMBER_COUNT];
 
 // With ITEMS, row y of the groups runs the graph for item y, which has its own part of every page.
@@ -21,33 +23,34 @@ uniform int u_item_vectors[1 + PAGES]; // The size of that part: of the output's
 #define page4_start ITEM_START(5)
 #define VECTOR_AT(page, index) page[page##_start + (index)]
 
-// A page is a buffer of tensors. The output's may also be read, but never where this step writes.
+// A page is a buffer of tensors, all of floats or all of halves. The output's may also be read, but never where this
+// step writes.
 layout(std430, binding = 1) writeonly restrict buffer Outputs {
     OUTPUT_TYPE outputs[];
 };
 #if PAGES > 0
 layout(std430, binding = 3) readonly restrict buffer Page0 {
-    vec4 page0[];
+    PAGE0_SLICE page0[];
 };
 #endif
 #if PAGES > 1
 layout(std430, binding = 4) readonly restrict buffer Page1 {
-    vec4 page1[];
+    PAGE1_SLICE page1[];
 };
 #endif
 #if PAGES > 2
 layout(std430, binding = 5) readonly restrict buffer Page2 {
-    vec4 page2[];
+    PAGE2_SLICE page2[];
 };
 #endif
 #if PAGES > 3
 layout(std430, binding = 6) readonly restrict buffer Page3 {
-    vec4 page3[];
+    PAGE3_SLICE page3[];
 };
 #endif
 #if PAGES > 4
 layout(std430, binding = 7) readonly restrict buffer Page4 {
-    vec4 page4[];
+    PAGE4_SLICE page4[];
 };
 #endif
 
@@ -58,15 +61,15 @@ layout(std430, binding = 2) readonly restrict buffer GeneratedConstants {
 #endif
 
 // Picking one lane of a vec4 at run time is slow. Where eight blocks allow it, each is declared again as single words.
-#if PAGES <= 2
+#if WORD_BLOCKS
 #if PAGES > 0
-layout(std430, binding = 3) readonly restrict buffer Floats0 {
-    float page0_floats[];
+layout(std430, binding = 3) readonly restrict buffer Words0 {
+    PAGE0_WORD page0_words[];
 };
 #endif
 #if PAGES > 1
-layout(std430, binding = 4) readonly restrict buffer Floats1 {
-    float page1_floats[];
+layout(std430, binding = 4) readonly restrict buffer Words1 {
+    PAGE1_WORD page1_words[];
 };
 #endif
 #if HAS_CONSTANTS
@@ -74,17 +77,37 @@ layout(std430, binding = 2) readonly restrict buffer GeneratedWords {
     uint single_words[];
 };
 #endif
-#define FLOAT_AT(page, index) page##_floats[page##_start * 4u + (index)]
+#define FLOAT_AT(page, index) page##_words[page##_start * 4u + (index)]
+#define HALF_AT(page, index) half_in(page##_words[page##_start * 2u + (index) / 2u], index)
 #define constant_word(start, index) single_words[(start)*4u + (index)]
 #else
 #define FLOAT_AT(page, index) page[page##_start + (index) / 4u][(index)&3u]
+#define HALF_AT(page, index) half_in(page[page##_start + (index) / 4u][(index) / 2u & 1u], index)
 #define constant_word(start, index) constant_words[(start) + (index) / 4u][(index)&3u]
 #endif
 
-// Four channels from anywhere in a page. `starts` counts floats, up to each one's first pixel.
-#define PICK_CHANNEL(page, start, pixel) FLOAT_AT(page, (start) + (pixel)*4u)
-#define PICK_PAIR(page, starts, pixel) vec2(PICK_CHANNEL(page, starts.x, pixel), PICK_CHANNEL(page, starts.y, pixel))
-#define PICK_CHANNELS(page, starts, pixel) vec4(PICK_PAIR(page, starts.xy, pixel), PICK_PAIR(page, starts.zw, pixel))
+// In place of a fifth page. OverflowWords in gfx/detail/overflow.h.
+#if NOTES_OVERFLOW
+layout(std430, binding = 7) restrict buffer Overflow {
+    uint overflowed_last_run, overflowed_ever, overflowed_this_run;
+};
+
+void note_overflow() {
+    overflowed_this_run = 1u;
+}
+#endif
+
+#if SLICED
+void store_slice(uint index, vec4 v) {
+#if HALF_OUTPUT
+    uvec2 halves = pack_halves(v);
+    VECTOR_AT(outputs, index) = halves;
+    if (!are_finite(halves)) note_overflow();
+#else
+    VECTOR_AT(outputs, index) = v;
+#endif
+}
+#endif
 
 vec4 zero_past(vec4 v, uint slice, uint channels) {
     return mix(vec4(0.0), v, lessThan(slice * 4u + uvec4(0u, 1u, 2u, 3u), uvec4(channels)));

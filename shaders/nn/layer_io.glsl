@@ -1,11 +1,16 @@
 // How a forward kernel reaches its tensors. `pixel` is y * width + x, and every argument is in range.
 //
 //   load_input    a slice of the input
+//   load_halves   the same as halves, which costs nothing more if it is stored so
 //   between       turns the first result of a fused pair of convolutions into the second's input
 //   store_output  takes a result, bias included, through the residual and the activation to the output
+//   note_overflow says that a half was not finite
 //
 // With GENERATED_IO they are a network's, from generated_io.glsl. Those below serve a layer that is called directly.
 
+#include "nn/halves.glsl"
+
+#include "finite.glsl"
 #include "nn/functions.glsl" // For both branches, as a file is included only at its first mention.
 #include "nn/layer_sizes.glsl"
 
@@ -27,6 +32,12 @@ layout(std430, binding = 3) readonly buffer Residual {
 vec4 load_input(int item, int slice, int pixel) {
     return inputs[(item * IN_SLICES + slice) * (IN_H * IN_W) + pixel];
 }
+
+uvec2 load_halves(int item, int slice, int pixel) {
+    return pack_halves(load_input(item, slice, pixel));
+}
+
+void note_overflow() {}
 
 vec4 between(int item, int slice, int pixel, vec4 v) {
     return activate(v);

@@ -13,7 +13,7 @@ vec4 slice_at(uint n, uint s, uint p) {
 
 void store(uint i) {
     uint plane = i / uint(PIXELS);
-    VECTOR_AT(outputs, OUTPUT_START + i) = slice_at(plane / uint(SLICES), plane % uint(SLICES), i % uint(PIXELS));
+    store_slice(OUTPUT_START + i, slice_at(plane / uint(SLICES), plane % uint(SLICES), i % uint(PIXELS)));
 }
 #else
 float element_at(uint i) {
@@ -48,4 +48,12 @@ void store(uint i) {
 void main() {
     uint i = group_index() * uint(LANES) + gl_LocalInvocationID.x;
     if (i < uint(COUNT)) store(i);
+#if NOTES_OVERFLOW && !HALF_OUTPUT
+    // This is the last step of a run: it stores no half, and every step that does has ended.
+    if (i == 0u && gl_WorkGroupID.y == 0u) {
+        overflowed_last_run = overflowed_this_run;
+        overflowed_ever |= overflowed_this_run;
+        overflowed_this_run = 0u;
+    }
+#endif
 }

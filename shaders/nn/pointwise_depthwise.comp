@@ -35,8 +35,8 @@ int packed_step(int step) {
     return step;
 }
 
-Tap gather(int step, int pixel) {
-    return Tap(load_input(item, step, nearest_input(halo_pixel(pixel))), true);
+OperandTap gather(int step, int pixel) {
+    return OperandTap(load_operand(item, step * k_step_slices, nearest_input(halo_pixel(pixel))), true);
 }
 
 // The depthwise convolution pads with zeros, not with what the 1x1 one makes of zeros.

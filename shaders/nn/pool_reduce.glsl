@@ -1,6 +1,5 @@
 // The running state of a pool: a sum, or with MAXIMUM the largest value so far and, with ARGMAX, its pixel.
 
-#include "finite.glsl"
 #include "nn/layer_io.glsl"
 
 #if ARGMAX

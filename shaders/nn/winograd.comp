@@ -2,7 +2,7 @@
 //
 // A patch is 2x2 outputs, made from 4x4 inputs. Transformed, its 16 positions are 16 independent 1x1 convolutions.
 // One group owns k_pixels patches in one block of slices. One invocation owns one position (SPLIT is 16) of a tile of
-// those (conv_tile.glsl). Each round transforms CHUNK input slices into shared memory and multiplies them. At the end
+// those (conv_tile.glsl). Each round transforms CHUNK input Operands into shared memory and multiplies them. At the end
 // the positions meet in shared memory and are transformed back. The weights were transformed when they were packed.
 //
 // barrier() alone orders shared memory. The fence in group_sync() would also wait for the loads that are in flight.
@@ -14,7 +14,7 @@
 const int k_tiles = LANES * SLICE_LANES;
 const int k_pitch = k_pixels + (k_tiles < 16 ? LANES : 0); // Positions that are read together lie in different banks.
 
-shared vec4 board[BOARD]; // [slice of the round][position][patch]; later [row][invocation]
+shared Operand board[BOARD]; // [slice of the round][position][patch]; later [row][invocation]
 
 struct Patch {
     int item; // BATCH or more past the last patch
@@ -48,42 +48,60 @@ Source source_at(int first_patch) {
                   vec2(equal(y, held_y)) * vec2(1.0, row == 1 ? 1.0 : -1.0), vec4(equal(x, held_x)));
 }
 
-vec4 inputs_in_flight[8];
+// a * x + b * y, where a and b are 0, 1 or -1.
+#if HALF_ARITHMETIC
+uvec4 combine(float a, uvec4 x, float b, uvec4 y) {
+    f16vec2 by_x = f16vec2(vec2(a)), by_y = f16vec2(vec2(b));
+    for (int i = 0; i < 4; ++i) x[i] = packFloat2x16(by_x * unpackFloat2x16(x[i]) + by_y * unpackFloat2x16(y[i]));
+    return x;
+}
+#elif HALF
+uvec4 combine(float a, uvec4 x, float b, uvec4 y) {
+    return uvec4(pack_halves(a * unpack_halves(x.xy) + b * unpack_halves(y.xy)),
+                 pack_halves(a * unpack_halves(x.zw) + b * unpack_halves(y.zw)));
+}
+#else
+vec4 combine(float a, vec4 x, float b, vec4 y) {
+    return a * x + b * y;
+}
+#endif
+
+Operand inputs_in_flight[8];
 
 void load_inputs(Source source, int turn) {
-    int slice = min(turn * CHUNK + int(gl_LocalInvocationID.x / uint(4 * k_pixels)), IN_SLICES - 1);
+    int slice = min((turn * CHUNK + int(gl_LocalInvocationID.x / uint(4 * k_pixels))) * k_step_slices, IN_SLICES - 1);
     for (int i = 0; i < 8; ++i)
-        inputs_in_flight[i] = load_input(source.item, slice, source.rows[i / 4] + source.columns[i % 4]);
+        inputs_in_flight[i] = load_operand(source.item, slice, source.rows[i / 4] + source.columns[i % 4]);
 }
 
 void transform_inputs(Source source) {
-    vec4 d[4];
+    Operand d[4];
     for (int i = 0; i < 4; ++i) {
         vec2 signs = source.row_signs * source.column_signs[i];
-        d[i] = signs.x * inputs_in_flight[i] + signs.y * inputs_in_flight[4 + i];
+        d[i] = combine(signs.x, inputs_in_flight[i], signs.y, inputs_in_flight[4 + i]);
     }
     int at = int(gl_LocalInvocationID.x / uint(k_pixels) * uint(4 * k_pitch) + gl_LocalInvocationID.x % uint(k_pixels));
-    board[at] = d[0] - d[2];
-    board[at + k_pitch] = d[1] + d[2];
-    board[at + 2 * k_pitch] = d[2] - d[1];
-    board[at + 3 * k_pitch] = d[1] - d[3];
+    board[at] = combine(1.0, d[0], -1.0, d[2]);
+    board[at + k_pitch] = combine(1.0, d[1], 1.0, d[2]);
+    board[at + 2 * k_pitch] = combine(1.0, d[2], -1.0, d[1]);
+    board[at + 3 * k_pitch] = combine(1.0, d[1], -1.0, d[3]);
 }
 
-mat4 weights[SLICES];
+Weights weights[SLICES];
 
-void load_weights(int block, int step) {
+void ask_for_weights(int block, int step) {
     int at =
         ((block * PACKED_STEPS + min(step, PACKED_STEPS - 1)) * 16 + split_index()) * k_step_weights + slice_lane();
-    for (int s = 0; s < SLICES; ++s) weights[s] = WEIGHTS(constants, at, s);
+    for (int s = 0; s < SLICES; ++s) weights[s] = load_weights(at, s);
 }
 
 // Ends by asking for the next step's weights, so that those of a round's first step arrive during its transform.
 void take_step(int block, int turn, int c) {
     for (int r = 0; r < ROWS; ++r) {
-        vec4 v = board[(c * 16 + split_index()) * k_pitch + pixel_lane() + r * LANES];
-        for (int s = 0; s < SLICES; ++s) multiply_add(sums[r * SLICES + s], weights[s], v);
+        Operand v = board[(c * 16 + split_index()) * k_pitch + pixel_lane() + r * LANES];
+        for (int s = 0; s < SLICES; ++s) multiply_add(running[r * SLICES + s], weights[s], v);
     }
-    load_weights(block, turn * CHUNK + c + 1);
+    ask_for_weights(block, turn * CHUNK + c + 1);
 }
 
 // Makes one column of a patch's outputs from the 16 positions that lie k_tiles apart from `first`.
@@ -92,7 +110,8 @@ void transform_output(int first, int x, Patch target, int slice, vec4 bias) {
     vec4 m[4];
     for (int i = 0; i < 4; ++i) {
         int at = first + (4 * i + x) * k_tiles;
-        m[i] = board[at] + later * (board[at + k_tiles] + board[at + 2 * k_tiles]);
+        m[i] = bits_as_floats(board[at]) +
+               later * (bits_as_floats(board[at + k_tiles]) + bits_as_floats(board[at + 2 * k_tiles]));
     }
     ivec2 at = target.corner + ivec2(x, 0);
     if (target.item < BATCH && in_output(slice) && at.x < OUT_W) {
@@ -110,7 +129,7 @@ void deliver_sums(int block, int first_patch) {
     vec4 bias = channel_bias(BIAS_AT, slice);
     for (int first = 0; first < ROWS * SLICES; first += EXCHANGE) {
         barrier();
-        for (int i = 0; i < EXCHANGE; ++i) board[i * THREADS + thread_index()] = sums[first + i];
+        for (int i = 0; i < EXCHANGE; ++i) board[i * THREADS + thread_index()] = bits_as_operand(sums[first + i]);
         barrier();
         Patch target = patch_at(first_patch + (first + mine) / SLICES * LANES + lanes.x);
         if (mine < EXCHANGE) transform_output(mine * THREADS + int(tile), thread_index() & 1, target, slice, bias);
@@ -123,14 +142,20 @@ void main() {
     Source source = source_at(first_patch);
 
     for (int i = 0; i < ROWS * SLICES; ++i) sums[i] = vec4(0.0);
-    load_weights(block, 0);
+    ask_for_weights(block, 0);
     for (int turn = 0; turn < ROUNDS; turn += ROUNDS_STEP) {
         load_inputs(source, turn);
         if (turn > 0) barrier();
         if (THREADS == 4 * k_pixels * CHUNK || thread_index() < 4 * k_pixels * CHUNK) transform_inputs(source);
         barrier();
-        for (int pass = 0; pass < PASSES; pass += PASSES_STEP)
-            for (int u = 0; u < UNROLL; ++u) take_step(block, turn, pass * UNROLL + u);
+        for (int pass = 0; pass < PASSES; pass += PASSES_STEP) {
+            start_running();
+            for (int u = 0; u < UNROLL; ++u) {
+                take_step(block, turn, pass * UNROLL + u);
+                carry_sums(u);
+            }
+        }
     }
+    check_sums();
     deliver_sums(block, first_patch);
 }

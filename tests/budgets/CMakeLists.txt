@@ -1,5 +1,5 @@
 add_executable(fngfx-budgets jobs.cpp main.cpp ../onnx/model_text.cpp ../onnx/toy_detectors.cpp
-                             ../onnx/toy_pictures.cpp ../onnx/toy_tracker.cpp)
+                             ../onnx/toy_pictures.cpp ../onnx/toy_tracker.cpp ../onnx/toy_transformer.cpp)
 fngfx_configure_target(fngfx-budgets)
 target_include_directories(fngfx-budgets SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/glad)
 target_compile_options(fngfx-budgets PRIVATE -O0) # Its time is all in the driver.

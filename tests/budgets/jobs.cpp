@@ -20,6 +20,7 @@
 #include "onnx/toy_detectors.h"
 #include "onnx/toy_pictures.h"
 #include "onnx/toy_tracker.h"
+#include "onnx/toy_transformer.h"
 #include "reference/layer_cases.h"
 
 #include <glm/vec3.hpp>
@@ -194,6 +195,44 @@ void gates(const std::string& /*folder*/) {
     }
 }
 
+void transformers(const std::string& /*folder*/) {
+    const Graph block = made(test::ToyTransformer{.tokens = 197, .width = 192, .heads = 3}.model().load());
+    for (const Precision precision : {Precision::fp32, Precision::fp16})
+        made(network_create(block, {.precision = precision}));
+    made(network_create(test::ToyAttention{8, 2048, 2048, 64, 64}.model().load()));
+    const test::ModelText apart{.inputs = {{"a", {4, 256, 64}}, {"b", {4, 64, 1000}}},
+                                .nodes = {{"MatMul", {"a", "b"}, "scores"}, {"Softmax", {"scores"}, "y"}}};
+    made(network_create(apart.load()));
+}
+
+// One of each kernel that mixes channels, at sizes of YOLO's and MobileNet's.
+void halves(const std::string& /*folder*/) {
+    test::ModelText chain{.inputs = {{"0", {1, 3, 320, 320}}}};
+    int inputs = 3;
+    // The outputs, the kernel, the stride and the groups.
+    for (const glm::ivec4 layer : {glm::ivec4(32, 3, 2, 1),
+                                   {64, 3, 2, 1},
+                                   {64, 3, 1, 1},
+                                   {128, 1, 1, 1},
+                                   {128, 3, 2, 128},
+                                   {32, 1, 1, 1},
+                                   {32, 3, 2, 1},
+                                   {96, 1, 1, 1},
+                                   {96, 3, 1, 96}}) {
+        const std::string from = std::to_string(chain.weights.size()), to = std::to_string(chain.weights.size() + 1);
+        chain.weights.push_back(test::random_weights("w" + to, {layer.x, inputs / layer.w, layer.y, layer.y}));
+        chain.nodes.push_back(
+            {"Conv",
+             {from, "w" + to},
+             "sum" + to,
+             {{"strides", test::Integers(2, layer.z)}, {"pads", test::Integers(4, layer.y / 2)}, {"group", layer.w}}});
+        chain.nodes.push_back({"Relu", {"sum" + to}, to});
+        chain.outputs = {to};
+        inputs = layer.x;
+    }
+    made(network_create(chain.load(), {.precision = Precision::fp16}));
+}
+
 void layers(const std::string& /*folder*/) {
     using reference::square_conv;
     const std::pair<TensorShape, ConvDesc> convolutions[] = {
@@ -240,6 +279,8 @@ const std::map<std::string, void (*)(const std::string&)>& jobs() {
         {"detectors", detectors},
         {"masks", masks},
         {"gates", gates},
+        {"transformers", transformers},
+        {"halves", halves},
         {"layers", layers},
     };
     return all;

@@ -27,15 +27,25 @@ std::vector<ConvTile> gpu_tiles(const detail::ConvProblem& problem, ConvKernel k
     std::vector<ConvTile> tiles = detail::candidate_tiles(test::limits(), problem);
     std::erase_if(tiles, [&](const ConvTile& tile) {
         // llvmpipe takes many seconds to compile the longest code.
-        const bool long_code = tile.sums() * tile.unroll() > (kernel == ConvKernel::winograd ? 32 : 8);
+        const bool long_code =
+            tile.sums() * tile.unroll() * tile.step_slices() > (kernel == ConvKernel::winograd ? 32 : 8);
         return tile.kernel != kernel || (test::limits().software && test::scale() == 1 && long_code);
     });
     REQUIRE(!tiles.empty());
     return tiles;
 }
 
+struct Sweep {
+    ConvKernel kernel;
+    int count;
+    bool half = false;
+};
+
+// Of the largest value. Rounding inputs and weights to halves gives a third of this, and Winograd's transforms half.
+constexpr double k_half_layer_tolerance = 2e-3;
+
 // Runs one convolution or a pair with seeded tiles of one kernel, each convolution followed by a leaky ReLU.
-void check_tiles(Random& random, ConvKernel kernel, int count, TensorShape shape, ConvDesc first,
+void check_tiles(Random& random, const Sweep& sweep, TensorShape shape, ConvDesc first,
                  std::optional<ConvDesc> second = {}) {
     const Activation leaky{ActivationKind::leaky_relu, 0.25f};
     first.activation = leaky;
@@ -50,20 +60,22 @@ void check_tiles(Random& random, ConvKernel kernel, int count, TensorShape shape
         expected = conv(expected, desc);
         problem = {detail::conv_geometry(one.output_shape, desc), problem.last};
     }
+    problem.half = sweep.half;
 
-    const std::vector<ConvTile> tiles = gpu_tiles(problem, kernel);
+    const std::vector<ConvTile> tiles = gpu_tiles(problem, sweep.kernel);
     const Tensor source = to_tensor(input);
-    for (int i = 0; i < count * test::scale(); ++i) {
+    for (int i = 0; i < sweep.count * test::scale(); ++i) {
         const ConvTile& tile = tiles[random.integer(0, static_cast<int>(tiles.size()) - 1)];
         INFO(describe(one), (two ? describe(*two) : ""), " ", describe(tile));
         const Tensor output = test::unwritten_tensor(expected.shape);
         test::with_gpu([&](detail::Gpu& gpu) {
-            detail::Step step = two ? detail::prepare_conv_pair(gpu, shape, one.desc, two->desc, tile)
-                                    : detail::prepare_conv(gpu, shape, one.desc, tile);
+            const detail::ConvOptions options{.tile = tile, .half = sweep.half};
+            detail::Step step = two ? detail::prepare_conv_pair(gpu, shape, one.desc, two->desc, options)
+                                    : detail::prepare_conv(gpu, shape, one.desc, options);
             step.compile_stock(gpu, leaky);
             step.dispatch(gpu, {tensor_buffer(source), tensor_buffer(output)});
         });
-        check_close(output, expected);
+        check_close(output, expected, sweep.half ? k_half_layer_tolerance : test::k_layer_tolerance);
     }
 }
 
@@ -91,37 +103,55 @@ TEST_CASE("the shapes of ordinary networks match the reference") {
 
 TEST_CASE("the direct kernel is right with any tile") {
     Random random(403);
-    check_tiles(random, ConvKernel::direct, 3, {2, 22, 13, 11}, square_conv(27, 1));
-    check_tiles(random, ConvKernel::direct, 3, {1, 13, 10, 19}, square_conv(22, 3));
-    check_tiles(random, ConvKernel::direct, 2, {1, 3, 21, 18}, {.out_channels = 9, .kernel = {2, 3}, .stride = {1, 2}});
-    check_tiles(random, ConvKernel::direct, 2, {1, 18, 9, 9},
+    check_tiles(random, {ConvKernel::direct, 3}, {2, 22, 13, 11}, square_conv(27, 1));
+    check_tiles(random, {ConvKernel::direct, 3}, {1, 13, 10, 19}, square_conv(22, 3));
+    check_tiles(random, {ConvKernel::direct, 2}, {1, 3, 21, 18},
+                {.out_channels = 9, .kernel = {2, 3}, .stride = {1, 2}});
+    check_tiles(random, {ConvKernel::direct, 2}, {1, 18, 9, 9},
                 {.out_channels = 30, .kernel = {3, 2}, .dilation = {2, 3}, .pad = {1, 2, 0, 1}, .groups = 3});
-    check_tiles(random, ConvKernel::direct, 2, {2, 10, 5, 6},
+    check_tiles(random, {ConvKernel::direct, 2}, {2, 10, 5, 6},
                 {.out_channels = 7, .kernel = {4, 3}, .stride = {2, 3}, .pad = {1, 1, 0, 2}, .transposed = true});
 }
 
 TEST_CASE("the Winograd kernel is right with any tile") {
     Random random(404);
-    check_tiles(random, ConvKernel::winograd, 3, {2, 21, 11, 14}, square_conv(30, 3));
-    check_tiles(random, ConvKernel::winograd, 1, {1, 256, 7, 6},
+    check_tiles(random, {ConvKernel::winograd, 3}, {2, 21, 11, 14}, square_conv(30, 3));
+    check_tiles(random, {ConvKernel::winograd, 1}, {1, 256, 7, 6},
                 {.out_channels = 16, .kernel = {3, 3}, .pad = {0, 2, 1, 0}, .transposed = true});
 }
 
 TEST_CASE("the depthwise kernel is right with columns of several rows") {
     Random random(405);
-    check_tiles(random, ConvKernel::depthwise, 1, {2, 10, 165, 163}, square_conv(10, 3, 1, 10));
-    check_tiles(random, ConvKernel::depthwise, 1, {1, 7, 403, 159},
+    check_tiles(random, {ConvKernel::depthwise, 1}, {2, 10, 165, 163}, square_conv(10, 3, 1, 10));
+    check_tiles(random, {ConvKernel::depthwise, 1}, {1, 7, 403, 159},
                 {.out_channels = 7, .kernel = {2, 5}, .stride = {1, 2}, .dilation = {2, 1}, .groups = 7});
 }
 
 TEST_CASE("a depthwise and a 1x1 convolution fuse in either order, with any tile") {
     Random random(406);
     for (const int stride : {1, 2}) {
-        check_tiles(random, ConvKernel::depthwise_pointwise, 2, {2, 22, 13, 15}, square_conv(22, 3, stride, 22),
+        check_tiles(random, {ConvKernel::depthwise_pointwise, 2}, {2, 22, 13, 15}, square_conv(22, 3, stride, 22),
                     square_conv(27, 1));
-        check_tiles(random, ConvKernel::pointwise_depthwise, 2, {2, 22, 13, 15}, square_conv(14, 1),
+        check_tiles(random, {ConvKernel::pointwise_depthwise, 2}, {2, 22, 13, 15}, square_conv(14, 1),
                     square_conv(14, 2 * stride + 1, stride, 14));
     }
+}
+
+TEST_CASE("each kernel is right with any tile in half precision") {
+    Random random(413);
+    const Sweep direct{ConvKernel::direct, 1, true};
+    check_tiles(random, direct, {2, 27, 13, 11}, square_conv(27, 1));
+    check_tiles(random, direct, {1, 13, 10, 19}, square_conv(22, 3));
+    check_tiles(random, direct, {1, 3, 21, 18}, {.out_channels = 9, .kernel = {2, 3}, .stride = {1, 2}});
+    check_tiles(random, direct, {1, 18, 9, 9},
+                {.out_channels = 30, .kernel = {3, 2}, .dilation = {2, 3}, .pad = {1, 2, 0, 1}, .groups = 3});
+    check_tiles(random, direct, {2, 10, 5, 6},
+                {.out_channels = 7, .kernel = {4, 3}, .stride = {2, 3}, .pad = {1, 1, 0, 2}, .transposed = true});
+    check_tiles(random, {ConvKernel::winograd, 2, true}, {2, 19, 11, 14}, square_conv(30, 3));
+    check_tiles(random, {ConvKernel::depthwise_pointwise, 1, true}, {2, 18, 13, 15}, square_conv(18, 3, 2, 18),
+                square_conv(27, 1));
+    check_tiles(random, {ConvKernel::pointwise_depthwise, 1, true}, {2, 18, 13, 15}, square_conv(14, 1),
+                square_conv(14, 3, 1, 14));
 }
 
 TEST_CASE("every tile on offer keeps to OpenGL 4.3's minimum limits") {
@@ -134,7 +164,8 @@ TEST_CASE("every tile on offer keeps to OpenGL 4.3's minimum limits") {
         conv.desc.bias = {};
         if (i % 2 == 1) conv.input_shape = {1, conv.input_shape.c, random.integer(20, 700), random.integer(20, 700)};
         INFO(describe(conv));
-        const detail::ConvProblem problem{detail::conv_geometry(conv.input_shape, conv.desc)};
+        const detail::ConvProblem problem{.last = detail::conv_geometry(conv.input_shape, conv.desc),
+                                          .half = i % 3 == 0};
         const std::vector<ConvTile> tiles = detail::candidate_tiles(least, problem);
         CHECK(std::count(tiles.begin(), tiles.end(), detail::choose_tile(least, problem)) >= 1);
         CHECK(std::all_of(tiles.begin(), tiles.end(), [&](const ConvTile& tile) {
@@ -203,7 +234,7 @@ TEST_CASE("a layer of more than 65,535 groups is split") {
     const Tensor source = to_tensor(input), output = test::unwritten_tensor(conv.output_shape);
     test::with_gpu([&](detail::Gpu& gpu) {
         detail::Step step =
-            detail::prepare_conv(gpu, input.shape, conv.desc, ConvTile{.kernel = ConvKernel::depthwise, .lanes = 8});
+            detail::prepare_conv(gpu, input.shape, conv.desc, {ConvTile{.kernel = ConvKernel::depthwise, .lanes = 8}});
         step.compile_stock(gpu);
         step.dispatch(gpu, {tensor_buffer(source), tensor_buffer(output)});
     });

@@ -1,11 +1,14 @@
 // The numbers are those of onnx.proto. test_messages.cpp has Protobuf read such models too.
 #include "model_text.h"
 
+#include "reference/random.h"
+
 #include <glm/gtc/packing.hpp>
 #include <protozero/pbf_writer.hpp>
 
 #include <array>
 #include <fstream>
+#include <numeric>
 
 namespace test {
 
@@ -144,6 +147,13 @@ std::vector<std::byte> ModelText::bytes() const {
     });
     const auto view = std::as_bytes(std::span(model));
     return {view.begin(), view.end()};
+}
+
+OnnxTensor random_weights(const std::string& name, const Integers& shape, float least, float most) {
+    const std::int64_t count = std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+    const std::vector<float> values =
+        reference::Random(std::accumulate(name.begin(), name.end(), count)).floats(count, least, most);
+    return {name, shape, ElementType::float32, {values.begin(), values.end()}};
 }
 
 OnnxTensor integer_list(const std::string& name, const Integers& values) {

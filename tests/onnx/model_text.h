@@ -39,6 +39,11 @@ struct ModelText {
 using Outputs = std::vector<std::vector<float>>;
 /// One run of a network made for it.
 Outputs run_graph(const fn::gfx::Graph& graph, const Outputs& inputs, const fn::gfx::NetworkDesc& desc = {});
+/// Compares a run on seeded inputs from -1 to 1 with the reference, and gives the steps.
+std::vector<fn::gfx::NetworkStep> check_graph(const fn::gfx::Graph& graph, const fn::gfx::NetworkDesc& desc = {});
+
+/// Seeded by its name and shape.
+fn::gfx::OnnxTensor random_weights(const std::string& name, const Integers& shape, float least = -1, float most = 1);
 
 /// A list of int64, as shapes and axes are given.
 fn::gfx::OnnxTensor integer_list(const std::string& name, const Integers& values);

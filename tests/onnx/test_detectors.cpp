@@ -48,7 +48,8 @@ test::TestPicture stored_picture(const Model& model) {
     return picture;
 }
 
-void check_detections(const Model& model, const std::vector<Detection>& found) {
+void check_detections(const Model& model, const std::vector<Detection>& found, float least_iou = 0.995f,
+                      float score_error = 1e-3f) {
     std::ifstream csv(file(model, "detections.csv"));
     csv.ignore(100, '\n');
     const glm::vec2 scale = glm::vec2(model.picture_size) / glm::vec2(640, 480);
@@ -57,8 +58,8 @@ void check_detections(const Model& model, const std::vector<Detection>& found) {
     for (char comma = 0; csv >> e.box.x >> comma >> e.box.y >> comma >> e.box.w >> comma >> e.box.h >> comma >>
                          e.score >> comma >> e.class_id;) {
         const Detection& d = found.at(count++);
-        CHECK(box_iou(d.box, {e.box.x * scale.x, e.box.y * scale.y, e.box.w * scale.x, e.box.h * scale.y}) > 0.995f);
-        CHECK(std::abs(d.score - e.score) < 1e-3f);
+        CHECK(box_iou(d.box, {e.box.x * scale.x, e.box.y * scale.y, e.box.w * scale.x, e.box.h * scale.y}) > least_iou);
+        CHECK(std::abs(d.score - e.score) < score_error);
         CHECK(d.class_id == e.class_id);
     }
     CHECK(count >= 3);
@@ -210,6 +211,18 @@ TEST_CASE("each real detector is recognised and finds its stored boxes" * test::
         CHECK(gpu_detector_info(detector).family == model.family);
         REQUIRE_OK(gpu_detector_run(detector, stored_picture(model).upload()));
         check_detections(model, gpu_detector_read(detector)->detections);
+    }
+}
+
+TEST_CASE("each real detector finds the same boxes in half precision" * test::needs_data()) {
+    for (const Model& model : k_models) {
+        CAPTURE(model.folder);
+        GpuDetector detector = gpu_detector_create(onnx_load_detector(file(model, "model.onnx")),
+                                                   {.network = {.precision = Precision::fp16}});
+        REQUIRE_OK(gpu_detector_run(detector, stored_picture(model).upload()));
+        const DetectorResult result = gpu_detector_read(detector).value;
+        CHECK(!result.overflowed);
+        check_detections(model, result.detections, 0.95f, 0.02f);
     }
 }
 

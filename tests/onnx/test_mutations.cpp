@@ -106,7 +106,7 @@ struct Outcomes {
 
     void try_model(const std::string& bytes, const OnnxDesc& desc) {
         const Graph graph = onnx_load(std::as_bytes(std::span(bytes)), desc);
-        const auto always = [](const TensorShape&, const ConvDesc&, const ConvDesc&) { return true; };
+        const auto always = [](const auto&...) { return true; };
         const Status status = !graph.status ? graph.status : detail::guard("planning", [&] {
             detail::make_plan(*graph.data, {.block_bytes = 1 << 27, .pairs = always});
         });

@@ -1,7 +1,6 @@
 // Planned graphs give what their nodes define, in few dispatches and little memory.
 #include "gfx/nn/detail/plan/arena.h"
 #include "model_text.h"
-#include "reference/onnx/cases.h"
 #include "reference/onnx/graphs.h"
 #include "support/test.h"
 
@@ -9,36 +8,14 @@
 
 using namespace fn::gfx;
 using detail::Shape;
+using test::check_graph;
 using test::integer_list;
 using test::Integers;
 using test::ModelText;
 using test::Random;
+using test::random_weights;
 
 namespace {
-
-/// Compares a run on random inputs with the reference, and gives the steps.
-std::vector<NetworkStep> check_graph(const Graph& graph, const NetworkDesc& desc = {}) {
-    Network network = network_create(graph, desc);
-    REQUIRE_OK(network);
-    const NetworkInfo& info = network_info(network);
-    Random random(1);
-    std::vector<std::vector<float>> values;
-    std::vector<Tensor> inputs;
-    for (const TensorShape& s : info.input_shapes)
-        inputs.push_back(tensor_create(s, values.emplace_back(random.floats(s.n * s.c * s.h * s.w))));
-    REQUIRE_OK(network_run(network, inputs));
-    const auto actual = network_read(network).value.outputs;
-    const auto expected = reference::evaluate_graph(*graph.data, values);
-    REQUIRE(actual.size() == expected.size());
-    for (std::size_t i = 0; i < actual.size(); ++i)
-        CHECK(reference::first_difference(actual[i], expected[i], 1e-6) == "");
-    return info.steps;
-}
-
-OnnxTensor random_weights(const std::string& name, const Shape& shape, float least = -1) {
-    const std::vector<float> values = Random(shape[0] + name.size()).floats(detail::product(shape), least, 1);
-    return {name, shape, ElementType::float32, {values.begin(), values.end()}};
-}
 
 std::vector<int> levels_of(const std::vector<NetworkStep>& steps) {
     std::vector<int> levels(steps.size());
@@ -52,6 +29,14 @@ TEST_CASE("seeded graphs agree with the reference") {
     for (int seed = 0; seed < (test::limits().software ? 4 : 96) * test::scale(); ++seed) {
         INFO("seed ", seed);
         check_graph(reference::random_graph(seed, 5 + seed % 8), {.fuse = seed % 4 != 3});
+    }
+}
+
+TEST_CASE("seeded graphs agree with the reference in half precision") {
+    for (int seed = 0; seed < (test::limits().software ? 2 : 10) * test::scale(); ++seed) {
+        INFO("seed ", seed);
+        check_graph(reference::random_graph(1'000'000 + seed, 5 + seed % 8),
+                    {.fuse = seed % 4 != 3, .precision = Precision::fp16});
     }
 }
 

@@ -31,6 +31,8 @@ void detect(Gpu& gpu, DetectorState& state, const ImageView& image) {
     const Rect filled = *pass_on(tensor_from_image(state.input, image, state.preparation));
     pass_on(network_run(state.network, state.input));
     state.head.run(gpu, state.rule, filled, picture.size);
+    const BufferView overflow = network_info(state.network).overflow, flag = state.head.suppression().flag();
+    if (overflow.bytes > 0) gpu.copy(overflow.part(0, flag.bytes), flag);
 }
 
 /// Drivers finish compiling on first use, and that must not fall in a frame.
@@ -47,6 +49,7 @@ std::optional<DetectorResult> parse(const DetectorState& state, const std::optio
     auto result = unpack_detections<DetectorResult>(*readback);
     result.points = readback->values<glm::vec4>(state.head.suppression().attached().offset,
                                                 result.detections.size() * state.info.points);
+    result.overflowed = readback->value<std::uint32_t>(state.head.suppression().flag().offset) != 0;
     return result;
 }
 

@@ -54,6 +54,7 @@ struct DetectorResult {
     std::vector<Detection> detections;
     /// `DetectorInfo::points` for each detection in turn: x and y in the picture, a score (1 if the model has none), 0.
     std::vector<glm::vec4> points = {};
+    bool overflowed = false; ///< As in NetworkResult.
 };
 
 struct DetectorMasksDesc {

@@ -21,6 +21,8 @@ struct PictureRunner : State {
     std::vector<Tensor> inputs; ///< The picture, then each state.
     Network network;
     Kernel draw;
+    std::optional<ReadbackRing> overflow; ///< With fp16.
+    bool overflowed = false;
 };
 
 void draw_planes(Gpu& gpu, const PictureRunner& runner, const Rect& filled, const Picture& target) {
@@ -86,6 +88,8 @@ GpuPictureModel gpu_picture_model_create(const Graph& graph, const PictureModelD
         for (const TensorShape& shape : network_info(runner.network).input_shapes)
             runner.inputs.push_back(make_tensor(gpu, shape, {}, "the input"));
 
+        if (desc.network.precision == Precision::fp16) runner.overflow.emplace(gpu, sizeof(OverflowWords), 1);
+
         // The network has had its first run already.
         const WarmUpPictures pictures;
         const Rect filled = *pass_on(tensor_from_image(runner.inputs[0], pictures.blank, runner.preparation));
@@ -106,6 +110,17 @@ PictureModelInfo gpu_picture_model_info(const GpuPictureModel& model) {
 Status gpu_picture_model_run(GpuPictureModel& model, const ImageView& picture, const ImageView& target) {
     return call("gpu_picture_model_run",
                 [&](Gpu& gpu) { run_on_picture(gpu, gpu.state<PictureRunner>(model), picture, target); });
+}
+
+Result<bool> gpu_picture_model_overflowed(GpuPictureModel& model, bool wait) {
+    return fetch<bool>("gpu_picture_model_overflowed", [&](Gpu& gpu) {
+        auto& runner = gpu.state<PictureRunner>(model);
+        if (!runner.overflow) return std::optional(false);
+        if (wait || runner.overflow->empty()) runner.overflow->submit(gpu, 0, {network_info(runner.network).overflow});
+        if (const auto words = wait ? runner.overflow->read(gpu) : runner.overflow->poll(gpu))
+            runner.overflowed = words->value<OverflowWords>().ever != 0;
+        return std::optional(runner.overflowed);
+    });
 }
 
 Status gpu_picture_model_reset(GpuPictureModel& model) {

@@ -79,6 +79,10 @@ PictureModelInfo gpu_picture_model_info(const GpuPictureModel& model);
 /// any size, and a format that `tensor_to_image` takes; a missing alpha is 1. Does not wait.
 Status gpu_picture_model_run(GpuPictureModel& model, const ImageView& picture, const ImageView& target);
 
+/// With fp16 in `desc.network`: whether a half has overflowed in any run so far, of those that the GPU has finished.
+/// Ask once a frame; it never waits, and so tells a frame or two late. With `wait` it does wait, for tools and tests.
+Result<bool> gpu_picture_model_overflowed(GpuPictureModel& model, bool wait = false);
+
 /// Sets a recurrent model's state to zeros, as at the start: for a seek or a cut.
 Status gpu_picture_model_reset(GpuPictureModel& model);
 

@@ -32,7 +32,7 @@ void run_steps(Gpu& gpu, const NetworkState& state, const After& after, const st
     for (std::size_t i = 0; i < state.parts->steps.size(); ++i) {
         if (std::exchange(level, state.info.steps[i].level) != state.info.steps[i].level) gpu.barrier();
         if (state.parts->items && i + 1 == state.parts->steps.size()) state.parts->items->bind_count(gpu);
-        state.parts->steps[i].dispatch(gpu, state.pages, bound);
+        state.parts->steps[i].dispatch(gpu, state.pages, state.overflow, bound);
         after(i, bound);
     }
     gpu.publish();
@@ -55,7 +55,21 @@ NetworkResult split_outputs(const NetworkState& state, const Readback& readback)
     NetworkResult result{readback.frame, readback.dropped, {}};
     for (const BufferView& output : state.info.outputs)
         result.outputs.push_back(readback.values<float>(output.offset, output.bytes / sizeof(float)));
+    result.overflowed =
+        state.info.overflow.bytes > 0 && readback.value<OverflowWords>(state.info.overflow.offset).last_run != 0;
     return result;
+}
+
+void copy_feature_maps(Gpu& gpu, const NetworkState& state, const Placement& from, const BufferView& tensor) {
+    const BufferView& page = state.pages[from.page];
+    if (!from.half) return gpu.copy(page.part(sizeof(glm::vec4) * from.offset, tensor.bytes), tensor);
+    const auto slices = static_cast<int>(tensor.bytes / sizeof(glm::vec4));
+    gpu.barrier();
+    gpu.use(state.halves_to_tensor);
+    gpu.bind(0, tensor);
+    gpu.bind(1, page);
+    gpu.uniform(0, glm::ivec2(from.offset, slices));
+    gpu.dispatch_linear(ceil_div(slices, k_element_lanes));
 }
 
 } // namespace
@@ -137,8 +151,10 @@ Status network_capture(Network& network, std::span<const Tensor> inputs, int ste
         const BufferView target = checked_buffer(gpu, maps, *shape, "the tensor for the maps");
         take_inputs(gpu, state, inputs);
         for (const Tensor& input : inputs) require(&input != &maps, "the tensor for the maps is also an input");
-        run_steps(gpu, state, [&](std::size_t index, CompiledStep::Bound&) {
-            if (std::cmp_equal(index, step)) gpu.copy(state.parts->steps[index].result(state.pages), target);
+        run_steps(gpu, state, [&](std::size_t index, CompiledStep::Bound& bound) {
+            if (std::cmp_not_equal(index, step)) return;
+            copy_feature_maps(gpu, state, state.parts->steps[index].result(), target);
+            bound = {};
         });
     });
 }
@@ -155,7 +171,7 @@ Result<std::vector<double>> network_profile(Network& network, std::span<const Te
         run_steps(gpu, state, [&](std::size_t index, CompiledStep::Bound& bound) {
             for (int i = 1; i < repeats; ++i) {
                 gpu.barrier();
-                state.parts->steps[index].dispatch(gpu, state.pages, bound);
+                state.parts->steps[index].dispatch(gpu, state.pages, state.overflow, bound);
             }
             gpu.barrier();
             pass_on(gpu_timer_mark(timer, {}));

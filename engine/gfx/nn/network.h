@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/nn/graph.h"
+#include "gfx/nn/precision.h"
 #include "gfx/nn/tensor.h"
 
 #include <cstddef>
@@ -28,6 +29,7 @@ struct NetworkDesc {
     /// Unless 0, a run takes up to this many items, such as crops, and computes the graph once for each, whatever batch
     /// it was exported with. The first axis of every input and output is then this many times as long, item after item.
     int max_items = 0;
+    Precision precision = Precision::fp32;
 };
 
 /// One dispatch of a run.
@@ -58,6 +60,8 @@ struct NetworkInfo {
     std::vector<NetworkStep> steps;
     NetworkMemory memory;
     std::vector<TensorShape> output_shapes; ///< Of each output, by the rule of `input_shapes`.
+    /// With fp16, the part of `output_buffer` whose first `uint` is NetworkResult's `overflowed`. Otherwise empty.
+    BufferView overflow = {};
 };
 
 /// A graph, planned and compiled for the current context.
@@ -89,6 +93,8 @@ struct NetworkResult {
     std::uint64_t frame = 0;                 ///< As given to network_request.
     std::uint64_t dropped = 0;               ///< Requests lost so far because nobody polled.
     std::vector<std::vector<float>> outputs; ///< Dense and row-major, in the graph's order.
+    /// With fp16: a half was too large or not a number, in any item. The outputs are then not to be trusted.
+    bool overflowed = false;
 };
 
 /// Queues a copy of the latest run's outputs for the CPU, and returns at once.

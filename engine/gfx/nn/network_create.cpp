@@ -1,6 +1,7 @@
 // From a graph to a network that is ready to run: planning, memory and compiling.
 #include "gfx/detail/loading.h"
 #include "gfx/nn/detail/network_state.h"
+#include "gfx/nn/detail/plan/grouping.h"
 #include "gfx/nn/detail/tensor_state.h"
 
 #include <algorithm>
@@ -22,15 +23,18 @@ void check_memory(const NetworkMemory& memory, const NetworkDesc& desc) {
 
 /// Before planning copies any: many convolutions of a small file may share one large tensor.
 void check_weights(const GraphData& graph, const NetworkDesc& desc) {
+    const std::size_t weight_bytes = desc.precision == Precision::fp16 ? 2 : 4;
     NetworkMemory least;
     for (const Node& node : graph.nodes)
-        if (const auto* conv = node.as<ConvOp>()) least.weights += sizeof(float) * conv->weights->size();
+        if (const auto* conv = node.as<ConvOp>()) least.weights += weight_bytes * conv->weights->size();
     check_memory(least, desc);
 }
 
 void allocate_pages(Gpu& gpu, NetworkState& state, const Plan& plan, const NetworkDesc& desc) {
     NetworkMemory& memory = state.info.memory;
     std::vector<std::int64_t> sizes = {plan.page_vectors[plan.output_page]};
+    const std::size_t overflow_at = round_up<std::size_t>(16 * sizes[0], k_max_alignment);
+    if (plan.half) sizes[0] = static_cast<std::int64_t>(ceil_div(overflow_at + sizeof(OverflowWords), 16));
     memory.outputs = 16 * sizes[0];
     memory.live_activations = 16 * plan.live_vectors * plan.items();
     for (const std::int64_t vectors : std::span(plan.page_vectors).subspan(plan.output_page + 1))
@@ -41,6 +45,8 @@ void allocate_pages(Gpu& gpu, NetworkState& state, const Plan& plan, const Netwo
     for (const std::int64_t vectors : sizes)
         state.pages.push_back(state.parts->buffers.emplace_back(gpu.buffer(16 * vectors)));
     state.info.output_buffer = state.pages[plan.output_page];
+    if (plan.half)
+        state.overflow = state.info.overflow = state.info.output_buffer.part(overflow_at, sizeof(OverflowWords));
     for (const auto [first, count] : plan.outputs)
         state.info.outputs.push_back(state.info.output_buffer.part(sizeof(float) * first, sizeof(float) * count));
 }
@@ -85,14 +91,16 @@ public:
     [[nodiscard]] bool is_of(const GraphData& graph, const NetworkDesc& desc) const {
         return graph.nodes.size() == m_graph->nodes.size() && graph.inputs == m_graph->inputs &&
                graph.output_shapes == m_graph->output_shapes && desc.fuse == m_desc.fuse &&
-               desc.max_items == m_desc.max_items;
+               desc.max_items == m_desc.max_items && desc.precision == m_desc.precision;
     }
 
     void give_to(NetworkState& state) const {
         state.info = m_state.info;
         state.parts = m_state.parts;
         state.pages = m_state.pages;
+        state.overflow = m_state.overflow;
         state.output_to_tensor = m_state.output_to_tensor;
+        state.halves_to_tensor = m_state.halves_to_tensor;
     }
 
 private:
@@ -111,11 +119,12 @@ private:
         for (const Shape& shape : m_graph->output_shapes)
             m_state.info.output_shapes.push_back(shape_for_items(shape, m_desc.max_items));
         const auto pairs = [limits = gpu.limits(), items = std::max(m_desc.max_items, 1)](
-                               const TensorShape& input, const ConvDesc& first, const ConvDesc& second) {
-            return conv_pair_fuses(limits, input, first, second, items);
+                               const TensorShape& input, const ConvOp& first, const ConvOp& second) {
+            return conv_pair_fuses(limits, input, first.layer(), second.layer(),
+                                   {{}, items, is_half_pair(first, second)});
         };
         const std::size_t page_bytes = std::min(gpu.limits().storage_block_bytes, k_max_page_bytes);
-        const PlanDesc desc{m_desc.fuse, page_bytes, pairs, m_desc.max_items};
+        const PlanDesc desc{m_desc.fuse, page_bytes, pairs, m_desc.max_items, m_desc.precision == Precision::fp16};
         m_planning = std::async(Loading::of(gpu) != nullptr ? std::launch::async : std::launch::deferred,
                                 [graph = m_graph, desc] { return make_plan(*graph, desc); });
     }
@@ -146,6 +155,8 @@ private:
     void compile_steps(Gpu& gpu) {
         gpu.compile_together(m_sources);
         m_state.output_to_tensor = floats_to_tensor_kernel(gpu);
+        if (m_plan.half)
+            m_state.halves_to_tensor = gpu.kernel("nn/tensor_from_halves.comp", {{"LANES", k_element_lanes}});
     }
 
     void take_kernels(Gpu& gpu) {
@@ -165,11 +176,12 @@ private:
         each_step(gpu, [&](std::size_t i) {
             gpu.barrier();
             if (parts.items && i + 1 == parts.steps.size()) parts.items->bind_count(gpu);
-            parts.steps[i].dispatch(gpu, m_state.pages, bound);
+            parts.steps[i].dispatch(gpu, m_state.pages, m_state.overflow, bound);
         });
         gpu.barrier();
         const Buffer one_slice = gpu.buffer(sizeof(glm::vec4));
         copy_floats_to_tensor(gpu, m_state.output_to_tensor, m_state.info.output_buffer, {1, 1, 1, 1}, one_slice);
+        gpu.fill(m_state.overflow);
         gpu.publish();
     }
 
@@ -194,11 +206,16 @@ ResultStream& detail::requests_of(Gpu& gpu, NetworkState& state) {
     return *state.requests;
 }
 
+void detail::share_overflow_words(Network& network, const BufferView& words) {
+    peek<NetworkState>(network)->overflow = words;
+}
+
 Network detail::make_network(Gpu& gpu, const Graph& graph, const NetworkDesc& desc) {
     if (!graph.data)
         refuse(StatusCode::empty_object, "the graph is empty", graph.status ? "" : ": ", graph.status.message);
     require_range(desc.frames_in_flight, 0, 64, "frames_in_flight");
     require_range(desc.max_items, 0, k_max_network_items, "max_items");
+    require(desc.precision <= Precision::fp16, static_cast<int>(desc.precision), " is not a Precision");
     auto build = std::make_shared<NetworkBuild>(graph.data, desc);
     if (Loading* loading = Loading::of(gpu)) {
         build = std::static_pointer_cast<NetworkBuild>(loading->finish(gpu, build));

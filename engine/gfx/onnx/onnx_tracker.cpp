@@ -48,7 +48,7 @@ const SiameseExport& export_in(const std::string& folder) {
     refuse(StatusCode::io_error, "it is not a folder that holds ", known);
 }
 
-TrackerModel load_siamese(const std::string& folder) {
+TrackerModel load_siamese(const std::string& folder, Precision precision) {
     const SiameseExport& row = export_in(folder);
     // One file may serve for both windows, whichever size it declares.
     const auto backbone = [&](const char* file, int side) {
@@ -56,25 +56,25 @@ TrackerModel load_siamese(const std::string& folder) {
     };
     return make_siamese_model(row.layout, {backbone(row.files[0], row.layout.template_side),
                                            backbone(row.files[1], row.layout.search_side),
-                                           pass_on(onnx_load(folder + "/" + row.files[2]))});
+                                           pass_on(onnx_load(folder + "/" + row.files[2])), precision});
 }
 
 } // namespace
 
-TrackerModel onnx_load_tracker(const std::string& folder) {
+TrackerModel onnx_load_tracker(const std::string& folder, Precision precision) {
     TrackerModel model;
-    const Status status =
-        guard("onnx_load_tracker", [&] { model = concerning(folder, [&] { return load_siamese(folder); }); });
+    const Status status = guard("onnx_load_tracker",
+                                [&] { model = concerning(folder, [&] { return load_siamese(folder, precision); }); });
     model.status = status;
     return model;
 }
 
-ReidModel onnx_load_reid(const std::string& path) {
+ReidModel onnx_load_reid(const std::string& path, Precision precision) {
     ReidModel model;
     const Status status = guard("onnx_load_reid", [&] {
         Graph graph = pass_on(onnx_load(path));
         const CropsDesc imagenet{.mean = {0.485f, 0.456f, 0.406f}, .scale = {1 / 0.229f, 1 / 0.224f, 1 / 0.225f}};
-        model = concerning(path, [&] { return make_reid_model(std::move(graph), imagenet); });
+        model = concerning(path, [&] { return make_reid_model(std::move(graph), imagenet, precision); });
     });
     model.status = status;
     return model;

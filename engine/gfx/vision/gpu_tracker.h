@@ -139,6 +139,7 @@ struct TrackerResult {
     std::vector<Track> tracks;              ///< The live ones, by rising id.
     std::vector<TrackDetails> details = {}; ///< One for each of `tracks`.
     CameraMotion camera = {};
+    bool overflowed = false; ///< A half has overflowed so far, in a network that was loaded with `Precision::fp16`.
 };
 
 /// A box to follow, with what is optional about it.

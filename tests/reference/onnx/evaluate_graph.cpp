@@ -63,6 +63,13 @@ struct Evaluation {
                 folded = function_info(op->function).evaluate(folded, at(node.operands[0], {i, k}), 0);
             return folded;
         }
+        if (node.as<ProductOp>()) {
+            const Shape to = coordinates(i, node.shape);
+            double sum = 0;
+            for (std::int64_t k = 0; k < graph.nodes[node.operands[0]].shape[1]; ++k)
+                sum += at(node.operands[0], {to[0], k, 0, to[3]}) * at(node.operands[1], {to[0], to[1], 0, k});
+            return sum;
+        }
         return view_element(node, coordinates(i, node.shape));
     }
 

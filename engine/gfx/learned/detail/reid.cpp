@@ -16,13 +16,14 @@ constexpr int k_min_reid_width = 16, k_max_reid_width = 4096;
 
 class Reid final : public Describer {
 public:
-    Reid(Gpu& gpu, const Graph& graph, const CropsDesc& crops, int width, int batch)
-        : m_network(make_network(gpu, graph, {.frames_in_flight = 0, .max_items = batch})),
-          m_batch(make_tensor(gpu, network_info(m_network).input_shapes[0])),
+    Reid(Gpu& gpu, const Graph& graph, const CropsDesc& crops, int width, const NetworkDesc& desc,
+         const BufferView& overflow)
+        : m_network(make_network(gpu, graph, desc)), m_batch(make_tensor(gpu, network_info(m_network).input_shapes[0])),
           m_crops(gpu_crops_create(tensor_shape(m_batch), crops)),
           m_embed(
               gpu.kernel("vision/identities/embed.comp", {{"WIDTH", width}, {"NETWORK_QUADS", ceil_div(width, 4)}})) {
         pass_on(m_crops.status);
+        share_overflow_words(m_network, overflow);
     }
 
     void describe(Gpu& gpu, const ImageView& picture, const BoxBuffer& detections, const BufferView& looks) override {
@@ -44,26 +45,29 @@ private:
 
 class ReidMaker final : public DescriberMaker {
 public:
-    ReidMaker(Graph graph, const CropsDesc& crops, int width)
-        : m_graph(std::move(graph)), m_crops(crops), m_width(width) {
+    ReidMaker(Graph graph, const CropsDesc& crops, int width, Precision precision)
+        : m_graph(std::move(graph)), m_crops(crops), m_width(width), m_precision(precision) {
         m_crops.frames_in_flight = 0;
     }
 
     [[nodiscard]] int quads() const override { return ceil_div(m_width, 4); }
 
-    std::unique_ptr<Describer> make(Gpu& gpu, const TrackerDesc& desc) const override {
-        return std::make_unique<Reid>(gpu, m_graph, m_crops, m_width, std::min(desc.max_tracks, k_max_reid_batch));
+    std::unique_ptr<Describer> make(Gpu& gpu, const TrackerDesc& desc, const BufferView& overflow) const override {
+        const NetworkDesc network{
+            .frames_in_flight = 0, .max_items = std::min(desc.max_tracks, k_max_reid_batch), .precision = m_precision};
+        return std::make_unique<Reid>(gpu, m_graph, m_crops, m_width, network, overflow);
     }
 
 private:
     Graph m_graph;
     CropsDesc m_crops;
     int m_width;
+    Precision m_precision;
 };
 
 } // namespace
 
-ReidModel make_reid_model(Graph graph, const CropsDesc& crops) {
+ReidModel make_reid_model(Graph graph, const CropsDesc& crops, Precision precision) {
     require(graph.inputs.size() == 1 && graph.outputs.size() == 1, "it has ", graph.inputs.size(), " inputs and ",
             graph.outputs.size(), " outputs; a re-identification network has one of each");
     const auto &input = graph.inputs[0].shape, &output = graph.outputs[0].shape;
@@ -74,7 +78,7 @@ ReidModel make_reid_model(Graph graph, const CropsDesc& crops) {
     require(width >= k_min_reid_width && width <= k_max_reid_width, "its output is ", describe(output),
             "; a re-identification network gives one vector of ", k_min_reid_width, " to ", k_max_reid_width,
             " numbers");
-    return {{}, std::make_shared<ReidMaker>(std::move(graph), crops, static_cast<int>(width))};
+    return {{}, std::make_shared<ReidMaker>(std::move(graph), crops, static_cast<int>(width), precision)};
 }
 
 } // namespace fn::gfx::detail

@@ -3,11 +3,12 @@
 
 #include "gfx/nn/gpu_crops.h"
 #include "gfx/nn/graph.h"
+#include "gfx/nn/precision.h"
 #include "gfx/vision/gpu_tracker.h"
 
 namespace fn::gfx::detail {
 
 /// Refuses a graph that does not take one colour picture and give one vector, and says how. No GL call.
-ReidModel make_reid_model(Graph graph, const CropsDesc& crops);
+ReidModel make_reid_model(Graph graph, const CropsDesc& crops, Precision precision = Precision::fp32);
 
 } // namespace fn::gfx::detail

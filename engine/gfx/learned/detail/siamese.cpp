@@ -34,15 +34,16 @@ std::vector<KernelSource> Siamese::kernels() {
 }
 
 Siamese::Siamese(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks, const SiameseLayout& layout,
-                 const SiameseGraphs& graphs)
+                 const SiameseGraphs& graphs, const BufferView& overflow)
     : m_blocks(blocks), m_layout(layout), m_batch(siamese_batch(gpu.limits(), desc.max_tracks)),
       m_filter(make_dcf(gpu, desc)) {
     const std::size_t templates = tensor_bytes(as_tensor_shape(graphs.head.inputs[0].shape)) * desc.max_tracks;
     require_at_most(templates, gpu.limits().storage_block_bytes, "the size in bytes of all tracks' templates");
-    const NetworkDesc network{.frames_in_flight = 0, .max_items = m_batch};
+    const NetworkDesc network{.frames_in_flight = 0, .max_items = m_batch, .precision = graphs.precision};
     m_template_features = make_network(gpu, graphs.template_features, network);
     m_search_features = make_network(gpu, graphs.search_features, network);
     m_head = make_network(gpu, graphs.head, network);
+    for (Network* each : {&m_template_features, &m_search_features, &m_head}) share_overflow_words(*each, overflow);
     m_template_crops = input_for(gpu, m_template_features);
     m_search_crops = input_for(gpu, m_search_features);
     m_features = {input_for(gpu, m_head, 0), input_for(gpu, m_head, 1)};

@@ -21,7 +21,7 @@ struct alignas(16) SiameseJoint {
 class Siamese final : public Method {
 public:
     Siamese(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks, const SiameseLayout& layout,
-            const SiameseGraphs& graphs);
+            const SiameseGraphs& graphs, const BufferView& overflow);
 
     void start(Gpu& gpu, int count) override;
     void move(Gpu& gpu, int count) override;

@@ -14,8 +14,9 @@ class SiameseMaker final : public MethodMaker {
 public:
     SiameseMaker(const SiameseLayout& layout, SiameseGraphs graphs) : m_layout(layout), m_graphs(std::move(graphs)) {}
 
-    std::unique_ptr<Method> make(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks) const override {
-        return std::make_unique<Siamese>(gpu, desc, blocks, m_layout, m_graphs);
+    std::unique_ptr<Method> make(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks,
+                                 const BufferView& overflow) const override {
+        return std::make_unique<Siamese>(gpu, desc, blocks, m_layout, m_graphs, overflow);
     }
 
 private:

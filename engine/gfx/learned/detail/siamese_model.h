@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/nn/graph.h"
+#include "gfx/nn/precision.h"
 #include "gfx/nn/tensor.h"
 #include "gfx/vision/gpu_tracker.h"
 
@@ -26,6 +27,7 @@ struct SiameseLayout {
 /// which the second is the object's; and then their distances to the box's left, top, right and bottom.
 struct SiameseGraphs {
     Graph template_features, search_features, head;
+    Precision precision = Precision::fp32;
 };
 
 /// Refuses graphs that do not fit each other or the layout, and says how.

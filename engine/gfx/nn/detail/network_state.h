@@ -18,7 +18,8 @@ struct NetworkState : State {
     NetworkInfo info;
     std::shared_ptr<NetworkParts> parts;
     std::vector<BufferView> pages; ///< As Plan counts them. The inputs' are those of the latest run.
-    Kernel output_to_tensor;
+    BufferView overflow;           ///< Where the steps keep their OverflowWords: at first, `info.overflow`.
+    Kernel output_to_tensor, halves_to_tensor;
     int frames_in_flight = 0;
     std::optional<ResultStream> requests; ///< Reach it through `requests_of`.
 };
@@ -26,6 +27,9 @@ struct NetworkState : State {
 /// As network_create, but it takes memory for requests only when one is made: a network inside another object is
 /// read on the GPU.
 Network make_network(Gpu& gpu, const Graph& graph, const NetworkDesc& desc);
+
+/// For networks that are only read on the GPU, inside an object whose results hold `words` for all of them.
+void share_overflow_words(Network& network, const BufferView& words);
 
 /// Refuses a network with no frames in flight.
 ResultStream& requests_of(Gpu& gpu, NetworkState& state);

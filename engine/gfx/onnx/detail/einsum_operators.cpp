@@ -82,13 +82,14 @@ Term einsum(OnnxNode& node) {
 
     Term result = by_labels(node.input(0), equation.inputs[0], all);
     for (std::size_t i = 0; i < equation.inputs.size(); ++i) {
-        if (i > 0) result = result * by_labels(node.input(i), equation.inputs[i], all);
         std::string needed = equation.output;
         for (const std::string& later : std::span(equation.inputs).subspan(i + 1)) needed += later;
         std::vector<int> spent;
         for (int axis = 0; axis < result.rank(); ++axis)
             if (needed.find(all[axis]) == std::string::npos) spent.push_back(axis);
-        result = result.reduce(Function::add, spent);
+        result = i == 0 ? result.reduce(Function::add, spent)
+                        : result.with(node.graph.contract(result.id,
+                                                          by_labels(node.input(i), equation.inputs[i], all).id, spent));
     }
     Shape shape = result.shape();
     shape.resize(equation.output.size());

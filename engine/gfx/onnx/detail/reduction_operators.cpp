@@ -189,10 +189,13 @@ Term multiply_rows(Term a, Term b) {
     }
     left.insert(left.end() - 1, 1);
     right.insert(right.end() - 2, 1);
-    const Term products = a.reshape(left) * b.reshape(right);
-    Shape result = products.shape();
+    left.insert(left.begin(), std::max(left.size(), right.size()) - left.size(), 1);
+    right.insert(right.begin(), left.size() - right.size(), 1);
+    const int last = static_cast<int>(left.size()) - 1;
+    const Term sums = a.with(a.graph->contract(a.reshape(left).id, b.reshape(right).id, {last}));
+    Shape result = sums.shape();
     result.pop_back();
-    return sum(products, {products.rank() - 1}).reshape(result);
+    return sums.reshape(result);
 }
 
 Term swap_last_axes(Term x) {

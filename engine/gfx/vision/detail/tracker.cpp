@@ -16,8 +16,9 @@ struct ResultHeader {
 static_assert(sizeof(ResultHeader) == k_tracks_offset && sizeof(Track) == 48 && sizeof(TrackRequest) == 48);
 static_assert(sizeof(CameraMotion) == 24 && sizeof(TrackDetails) == 8);
 
-std::unique_ptr<Method> make_method(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks) {
-    if (desc.method == TrackerMethod::siamese) return desc.model->data->make(gpu, desc, blocks);
+std::unique_ptr<Method> make_method(Gpu& gpu, const TrackerParts& parts, const TrackBlocks& blocks) {
+    const TrackerDesc& desc = parts.desc;
+    if (desc.method == TrackerMethod::siamese) return desc.model->data->make(gpu, desc, blocks, parts.overflow());
     return desc.method == TrackerMethod::dcf ? make_dcf(gpu, desc) : make_ncc(gpu, desc);
 }
 
@@ -49,7 +50,7 @@ Tracker::Tracker(Gpu& gpu, const TrackerDesc& desc)
                                          gpu.buffer(desc.max_tracks * k_course_bytes),
                                          empty_list(gpu, desc.max_tracks),
                                          empty_list(gpu, desc.max_tracks)},
-      m_method(make_method(gpu, desc, m_blocks)),
+      m_method(make_method(gpu, m_parts, m_blocks)),
       m_rules((desc.rules == TrackerRules::identities ? make_identity_rules : make_overlap_rules)(gpu, m_parts)),
       m_requests(gpu.buffer(k_max_tracks * sizeof(TrackRequest))),
       m_appearance(gpu.texture(glm::ivec2(k_inspect_side), PixelFormat::rgba8)),
@@ -210,6 +211,7 @@ TrackerResult Tracker::accept(const Readback& readback, std::uint64_t updates_sh
         result.details.push_back(details[slot]);
     }
     result.camera = readback.value<CameraMotion>(m_layout.camera_at);
+    result.overflowed = readback.value<OverflowWords>(m_layout.overflow_at).ever != 0;
     m_roster.forget(updates_shown);
     m_roster.restart(result.tracks, readback.value<RosterCounts>(m_layout.counts_at));
     return result;

@@ -22,7 +22,8 @@ public:
 
     /// NETWORK_QUADS in looks.glsl.
     [[nodiscard]] virtual int quads() const = 0;
-    virtual std::unique_ptr<Describer> make(Gpu& gpu, const TrackerDesc& desc) const = 0;
+    /// `overflow` holds the OverflowWords for its network.
+    virtual std::unique_ptr<Describer> make(Gpu& gpu, const TrackerDesc& desc, const BufferView& overflow) const = 0;
 };
 
 } // namespace fn::gfx::detail

@@ -56,7 +56,7 @@ IdentityRules::IdentityRules(Gpu& gpu, const TrackerParts& parts)
       m_looks(gpu.buffer(sizeof(glm::vec4) * (k_colour_quads + network_quads(parts.desc)) *
                          (parts.desc.max_tracks + k_max_tracks))),
       m_keyframe(first_keyframe(gpu, parts.desc)) {
-    if (parts.desc.reid != nullptr) m_describer = parts.desc.reid->data->make(gpu, parts.desc);
+    if (parts.desc.reid != nullptr) m_describer = parts.desc.reid->data->make(gpu, parts.desc, parts.overflow());
     const std::vector<KernelSource> sources = identity_kernels(parts.desc);
     gpu.compile_together(sources);
     for (const KernelSource& source : sources) m_kernels.push_back(gpu.kernel(source.file, source.defines));

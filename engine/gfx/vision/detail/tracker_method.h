@@ -39,10 +39,12 @@ struct TrackBlocks {
 };
 
 /// A method from a module that `vision` does not know. `blocks` outlives it and is up to date in each of its calls.
+/// `overflow` holds the OverflowWords for its networks.
 class MethodMaker {
 public:
     virtual ~MethodMaker() = default;
-    virtual std::unique_ptr<Method> make(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks) const = 0;
+    virtual std::unique_ptr<Method> make(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks,
+                                         const BufferView& overflow) const = 0;
 };
 
 std::unique_ptr<Method> make_dcf(Gpu& gpu, const TrackerDesc& desc);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/detail/boxes.h"
+#include "gfx/detail/overflow.h"
 #include "gfx/vision/detail/tracker_frames.h"
 #include "gfx/vision/detail/tracker_method.h"
 #include "gfx/vision/detail/tracker_roster.h"
@@ -9,14 +10,16 @@
 namespace fn::gfx::detail {
 
 /// The results are a header and the tracks; then, where a buffer can be bound, the camera's motion and the tracks'
-/// details; and last the RosterCounts. slots.glsl has the same places.
+/// details; again where one can be bound, the OverflowWords of its networks; and last the RosterCounts. slots.glsl has
+/// the same places.
 struct ResultLayout {
-    std::size_t tracks_bytes, camera_at, details_bytes, counts_at;
+    std::size_t tracks_bytes, camera_at, details_bytes, overflow_at, counts_at;
 
     explicit ResultLayout(int slots)
         : tracks_bytes(k_tracks_offset + slots * sizeof(Track)), camera_at(round_up(tracks_bytes, k_max_alignment)),
           details_bytes(sizeof(CameraMotion) + slots * sizeof(TrackDetails)),
-          counts_at(round_up(camera_at + details_bytes, sizeof(RosterCounts))) {}
+          overflow_at(round_up(camera_at + details_bytes, k_max_alignment)),
+          counts_at(round_up(overflow_at + sizeof(OverflowWords), sizeof(RosterCounts))) {}
 };
 
 /// What the tracker lends to its rules, for as long as they live.
@@ -26,6 +29,10 @@ struct TrackerParts {
     Buffer results, courses;
     Buffer live, fresh; ///< The slots that the method follows, and those that have just begun or been refreshed.
     std::uint64_t updates = 0;
+
+    [[nodiscard]] BufferView overflow() const {
+        return results.part(ResultLayout(desc.max_tracks).overflow_at, sizeof(OverflowWords));
+    }
 };
 
 /// A step moves tracks on to one frame: all of them in an update, or the fresh ones that are catching up.

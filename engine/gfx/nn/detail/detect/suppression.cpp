@@ -18,9 +18,13 @@ std::size_t detections_bytes(int max_detections) {
     return sizeof(DetectionsHeader) + sizeof(Detection) * max_detections;
 }
 
-std::size_t attached_offset(int max_detections) {
+std::size_t flag_offset(int max_detections) {
     return round_up(detections_bytes(max_detections), k_max_alignment) +
            round_up(sizeof(std::uint32_t) * max_detections, k_max_alignment);
+}
+
+std::size_t attached_offset(int max_detections) {
+    return flag_offset(max_detections) + k_max_alignment;
 }
 
 } // namespace
@@ -68,6 +72,10 @@ BufferView Suppression::detections() const {
 
 BufferView Suppression::sources() const {
     return m_results.part(round_up(detections().bytes, k_max_alignment), sizeof(std::uint32_t) * m_max_detections);
+}
+
+BufferView Suppression::flag() const {
+    return m_results.part(flag_offset(m_max_detections), sizeof(std::uint32_t));
 }
 
 BufferView Suppression::attached() const {

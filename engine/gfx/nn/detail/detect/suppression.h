@@ -36,11 +36,13 @@ public:
     void run(Gpu& gpu, const SuppressionRule& rule, glm::vec4 to_picture = {0, 0, 1, 1}) const;
 
     [[nodiscard]] int max_detections() const { return m_max_detections; }
-    /// The next three, each at an offset that can be bound.
+    /// The next four, each at an offset that can be bound.
     [[nodiscard]] BufferView results() const { return m_results; }
     [[nodiscard]] BufferView detections() const;
     /// A `uint` for each detection: the index of its candidate.
     [[nodiscard]] BufferView sources() const;
+    /// A `uint` for the owner to write, which is 0 until it does.
+    [[nodiscard]] BufferView flag() const;
     [[nodiscard]] BufferView attached() const;
     [[nodiscard]] BoxBuffer boxes() const;
 

@@ -55,6 +55,9 @@ public:
     ValueId apply(Function function, std::vector<ValueId> operands);
     /// Folds distinct axes with add, mul, min or max, and leaves them with size 1.
     ValueId reduce(Function function, ValueId value, std::vector<int> axes);
+    /// The sum of a * b over distinct axes, which it leaves with size 1. Both have one rank, and broadcast together.
+    /// In graph_products.cpp.
+    ValueId contract(ValueId a, ValueId b, const std::vector<int>& axes);
     /// See TopOp: the first `count` positions along the last axis.
     ValueId top(ValueId value, std::int64_t count);
     /// See SuppressOp. Each row keeps up to `count` boxes.

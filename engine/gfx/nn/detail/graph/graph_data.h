@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -24,6 +25,12 @@ constexpr std::int64_t k_max_reduce_length = 1 << 20;
 /// Of a row of SuppressOp: what fits in shared memory, and within llvmpipe's limit on an invocation's loops.
 constexpr std::int64_t k_max_kept_boxes = 1024;
 constexpr std::int64_t k_max_candidate_boxes = 1 << 17;
+/// Of NormaliseOp's channels, and so of AttentionOp's keys: what one group keeps in its registers.
+constexpr std::int64_t k_max_normalised_length = 8192;
+/// Of AttentionOp's queries and keys: what a group's queries leave room for in shared memory.
+constexpr std::int64_t k_max_attention_depth = 256;
+/// Of ProductOp's sums: a convolution's limit.
+constexpr std::int64_t k_max_product_depth = 1 << 20;
 /// In floats: the largest alignment that OpenGL may ask of a bound range.
 constexpr std::int64_t k_output_alignment = 64;
 /// A step has few storage blocks, so inputs after these are copied among the activations.
@@ -149,6 +156,9 @@ struct ConvOp {
     ConvDesc desc;
     std::shared_ptr<const Values> weights;
     std::vector<float> bias; ///< One for each output channel.
+    // The planner sets these.
+    std::optional<float> epsilon = {}; ///< If set, it is 1x1 and reads a layer norm of its operand, as NormaliseOp's.
+    bool half = false;                 ///< Its weights and what they multiply are halves.
 
     /// `desc`, with views of the weights and the bias.
     ConvDesc layer() const;
@@ -159,8 +169,26 @@ struct PoolOp {
     PoolDesc desc;
 };
 
+/// A 1x1 convolution whose weights are computed: [items, K, 1, M] by [items, N, 1, K] gives [items, N, 1, M].
+struct ProductOp {};
+
+/// Across the channels of an [items, channels, 1, pixels] operand: a softmax, or else a layer norm with no scale and no
+/// shift. Only the planner makes it.
+struct NormaliseOp {
+    bool softmax;
+    float epsilon;
+};
+
+/// Of queries [items, D, 1, Q], keys [items, D, 1, K], values [items, E, 1, K] and perhaps a bias [items, Q, 1, K]:
+/// for each query, the values weighed by the softmax of scale * dot(query, key) + bias. It gives [items, E, 1, Q].
+/// Only the planner makes it.
+struct AttentionOp {
+    float scale;
+    bool zero_for_nan; ///< A query whose weights are NaN, as when every key is masked, gives zeros.
+};
+
 using Op = std::variant<InputOp, ConstantOp, ReshapeOp, StridedOp, LookupOp, ConcatOp, ElementwiseOp, ReduceOp, ConvOp,
-                        PoolOp, GatherOp, TopOp, SuppressOp>;
+                        PoolOp, GatherOp, TopOp, SuppressOp, ProductOp, NormaliseOp, AttentionOp>;
 
 struct Node {
     Op op;
@@ -176,7 +204,10 @@ struct Node {
     std::int64_t elements() const { return product(shape); }
     /// Whether it only rearranges its operands' elements.
     bool is_view() const { return as<ReshapeOp>() || as<StridedOp>() || as<LookupOp>() || as<ConcatOp>(); }
-    bool is_layer() const { return as<ConvOp>() || as<PoolOp>(); }
+    /// Whether its kernel loads and stores slices, through code that the planner writes.
+    bool is_layer() const {
+        return as<ConvOp>() || as<PoolOp>() || as<ProductOp>() || as<NormaliseOp>() || as<AttentionOp>();
+    }
     /// Whether it has a kernel of its own, so that it cannot be computed inside another's.
     bool is_kernel() const { return is_layer() || as<ReduceOp>() || as<TopOp>() || as<SuppressOp>(); }
 };

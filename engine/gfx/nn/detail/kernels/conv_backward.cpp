@@ -9,7 +9,6 @@ namespace fn::gfx::detail {
 
 namespace {
 
-constexpr int k_groups_to_fill_a_gpu = 132;
 // Pixels that one invocation sums: few enough for rounding, and for llvmpipe's loops.
 constexpr int k_most_pixels = 2048;
 // In vec4: the shared memory that OpenGL 4.3 promises.
@@ -45,7 +44,7 @@ struct GradientTiles {
         if (!limits.software) fit_to_gpu(span * conv.taps(), pixels, limits.few_registers);
         term_tiles = ceil_div(span * conv.taps(), tile_terms());
         blocks = ceil_div(slices_of(conv.output.c), block());
-        const int wanted_parts = limits.software ? 8 : (slices == 1 ? 6 : terms == 3 ? 1 : 2) * k_groups_to_fill_a_gpu;
+        const int wanted_parts = limits.software ? 8 : (slices == 1 ? 6 : terms == 3 ? 1 : 2) * limits.processors;
         const int turns = ceil_div(pixels, depth);
         rounds =
             std::min(ceil_div(turns, std::max(1, wanted_parts / (blocks * term_tiles))), k_most_pixels * split / depth);
@@ -77,7 +76,7 @@ struct GradientTiles {
 // Into how many equal bands to cut each plane, so that their means keep a GPU busy.
 int band_count(const Limits& limits, const TensorShape& shape) {
     const int plane = shape.h * shape.w;
-    int bands = std::clamp(std::min(plane / 2048, k_groups_to_fill_a_gpu / (shape.n * slices_of(shape.c))), 1,
+    int bands = std::clamp(std::min(plane / 2048, limits.processors / (shape.n * slices_of(shape.c))), 1,
                            limits.software ? 2 : 16);
     while (plane % bands != 0) --bands;
     return bands;

@@ -9,17 +9,21 @@ namespace fn::gfx::detail {
 
 namespace {
 
-constexpr int k_max_threads = 512;
+// A larger group would leave NVIDIA's invocations under 128 registers, and with more than 12 sums they need twice that.
+constexpr int k_max_threads = 512, k_most_sums_in_max_threads = 12;
+// Invocations that keep one processor busy. Splitting a sum only serves to reach that.
+constexpr int k_threads_to_fill = 993;
 constexpr int k_max_jobs = 8;       // vec4 that an invocation stages in a round
 constexpr int k_max_own_loads = 28; // the same, where it stages nothing
 // Of the 32 that fit where there are few registers, the rest go to addresses and operands; found by counting spills.
 constexpr int k_max_live_vec4 = 21;
-constexpr int k_max_fused_taps = 49;
+constexpr int k_max_fused_taps = 49; // 7x7. The code for each tap is written out.
 // In microseconds: no two dispatches with a barrier between them take less.
 constexpr double k_least_time_of_two = 8.5;
 
 bool can_fuse(const ConvProblem& pair) {
     const ConvGeometry& window = pair.sliding();
+    // A longer reach or stride makes a patch's halo several times its size.
     return pair.first && !pair.first->position_bias && !pair.last.position_bias && pair.mixing().pointwise() &&
            window.depthwise() && window.taps() <= k_max_fused_taps &&
            std::max(window.extent().x, window.extent().y) <= 16 && std::max(window.stride.x, window.stride.y) <= 4;
@@ -40,10 +44,13 @@ bool weights_fit(const Limits& limits, const ConvProblem& problem, const ConvTil
 }
 
 // A taller column shares its loads between the taps along y, once there are invocations enough to fill a GPU.
-ConvTile depthwise_tile(const ConvGeometry& conv) {
+ConvTile depthwise_tile(const Limits& limits, const ConvGeometry& conv) {
+    constexpr int k_outputs_for_two_rows = 455, k_outputs_for_four_rows = 1212; // Of each processor; found by timing.
     const bool shares_rows = conv.dilation.y == 1 && std::max(conv.kernel.x, conv.kernel.y) <= 7 && conv.stride.y <= 2;
-    const int outputs = shares_rows ? vec4_count(conv.output) : 0;
-    const int rows = outputs >= 160'000 && conv.taps() <= 9 ? 4 : outputs >= 60'000 ? 2 : 1;
+    const int outputs = shares_rows ? vec4_count(conv.output) / limits.processors : 0;
+    const int rows = outputs >= k_outputs_for_four_rows && conv.taps() <= 9 ? 4
+                     : outputs >= k_outputs_for_two_rows                    ? 2
+                                                                            : 1;
     return {.kernel = ConvKernel::depthwise, .lanes = 128, .rows = rows};
 }
 
@@ -57,7 +64,8 @@ bool fits_few_registers(const ConvTile& tile) {
         loads = ceil_div(tile.depth() * tile.pixels(), tile.threads()) +
                 ceil_div(tile.depth() * 4 * tile.block(), tile.threads());
     }
-    return tile.threads() <= 384 && tile.sums() + 4 * tile.slices + loads <= k_max_live_vec4;
+    const int running = tile.half ? ceil_div(tile.sums(), 2) : 0; // Sums of halves, or halves that are being unpacked.
+    return tile.threads() <= 384 && tile.sums() + running + 4 * tile.slices + loads <= k_max_live_vec4;
 }
 
 // Lists the tiles of one problem. Each level leaves out sizes that would mostly idle, or spill registers.
@@ -71,7 +79,7 @@ public:
             if (can_fuse(m_problem))
                 m_problem.depthwise_first() ? add_products(ConvKernel::depthwise_pointwise) : add_pointwise_depthwise();
         } else if (m_conv.depthwise()) {
-            add(depthwise_tile(m_conv));
+            add(depthwise_tile(m_limits, m_conv));
         } else {
             add_products(ConvKernel::direct);
             add_winograd();
@@ -88,9 +96,11 @@ private:
     template <class Visit>
     void for_each_block(ConvTile tile, const Visit& visit) const {
         const int slices = slices_of(m_conv.group_outputs());
+        tile.half = m_problem.half;
         for (tile.slices = 1; tile.slices <= std::min(2, tile.rows); ++tile.slices) {
             for (const int lanes : {1, 2, 4, 6, 8, 12, 16, 32}) {
                 tile.slice_lanes = lanes;
+                // Blocks of a multiple of three are only for where they fit exactly; others may idle by a third.
                 const bool wasteful =
                     lanes % 3 == 0 ? slices % tile.block() != 0 : 2 * round_up(slices, tile.block()) > 3 * slices;
                 if (!wasteful && weights_fit(m_limits, m_problem, tile)) visit(tile);
@@ -105,10 +115,11 @@ private:
         const int least = tile.kernel == ConvKernel::pointwise_depthwise ? tile.block() * (m_window.taps() + 1) : 0;
         for (const int split : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64}) {
             tile.split = split;
-            if (split > steps || tile.threads() > (tile.sums() <= 12 ? k_max_threads : 256)) break;
-            // Splitting only serves to fill the GPU.
-            if (split > 1 && groups * tile.threads() > 1 << 17) break;
-            if (tile.threads() < std::max(least, groups > 132 && tile.lanes < 32 ? 64 : 32) ||
+            if (split > steps || tile.threads() > (tile.sums() <= k_most_sums_in_max_threads ? k_max_threads : 256))
+                break;
+            if (split > 1 && groups * tile.threads() > k_threads_to_fill * m_limits.processors) break;
+            // A group is at least a warp; or two where a processor takes several groups, as it can hold only so many.
+            if (tile.threads() < std::max(least, groups > m_limits.processors && tile.lanes < 32 ? 64 : 32) ||
                 (split % 3 == 0 && steps % split != 0))
                 continue;
             add_rounds(tile, ceil_div(steps, split), groups);
@@ -123,13 +134,18 @@ private:
             tile.chunk = even_chunk(k_max_own_loads / (tile.rows + 4 * tile.slices));
             add(tile);
         }
-        const int free = static_cast<int>(m_limits.shared_bytes / 16) -
-                         (tile.kernel == ConvKernel::pointwise_depthwise ? tile.block() * (tile.pixels() + 50) : 0);
+        const int free =
+            static_cast<int>(m_limits.shared_bytes / 16) - (m_problem.epsilon ? tile.threads() + tile.pixels() : 0) -
+            (tile.kernel == ConvKernel::pointwise_depthwise ? tile.block() * (tile.pixels() + k_max_fused_taps + 1)
+                                                            : 0);
         int most = std::min(k_max_jobs * tile.threads(), free) / (tile.split * (tile.pixels() + 4 * tile.block()));
+        // Each staged input is then a whole depthwise sum, or two, with all its loads in flight.
         if (tile.kernel == ConvKernel::depthwise_pointwise)
-            most = std::min(most, (m_window.taps() <= 9 ? 2 : 1) * tile.threads() / (tile.split * tile.pixels()));
+            most = std::min(most, (m_window.taps() <= 9 && !tile.half ? 2 : 1) * tile.threads() /
+                                      (tile.split * tile.pixels()));
         tile.stage = true;
-        for (int tries = groups > 264 ? 3 : 1; tries > 0 && most >= 1; --tries, most = tile.chunk / 2) {
+        for (int tries = groups > 2 * m_limits.processors ? 3 : 1; tries > 0 && most >= 1;
+             --tries, most = tile.chunk / 2) {
             tile.chunk = even_chunk(most);
             add(tile);
         }
@@ -139,9 +155,11 @@ private:
         const std::int64_t pixels = column_count(m_window.input.n, m_window.grid(), 1);
         for (const int rows : {1, 2, 3, 4, 6, 8}) {
             for (const int lanes : {1, 2, 4, 8, 16, 32, 64, 128}) {
+                // More than a warp along the pixels is only for layers with too few channels to fill a group.
                 if (lanes > 32 && lanes * slices_of(m_conv.group_outputs()) > 256) break;
                 // One row of 32 is always on offer, as a tiny layer has no other way to fill a warp.
                 if (lanes * rows >= 2 * pixels && (rows > 1 || lanes != 32)) continue;
+                // Under eight lanes a load takes part of a cache line, which pays only where there are few pixels.
                 if (lanes < 8 && pixels > std::int64_t{64} * lanes * lanes * rows) continue;
                 for_each_block({.kernel = kernel, .lanes = lanes, .rows = rows},
                                [&](const ConvTile& tile) { add_splits(tile); });
@@ -149,11 +167,13 @@ private:
         }
     }
 
+    // With under eight channels the transforms cost more than the products that they save.
     void add_winograd() {
         if (m_conv.kernel != glm::ivec2(3) || m_conv.stride != glm::ivec2(1) || m_conv.dilation != glm::ivec2(1) ||
             m_conv.spread() || m_conv.groups > 1 || std::min(m_conv.input.c, m_conv.output.c) < 8)
             return;
-        const auto slices = static_cast<int>(std::bit_ceil(static_cast<unsigned>(slices_of(m_conv.input.c))));
+        const auto slices = static_cast<int>(
+            std::bit_ceil(static_cast<unsigned>(ceil_div(slices_of(m_conv.input.c), m_problem.half ? 2 : 1))));
         const auto add_tile = [&](ConvTile tile) {
             // As many slices a round as there are invocations to transform.
             tile.chunk = std::min({tile.threads() / (4 * tile.pixels()), slices, 16});
@@ -168,6 +188,7 @@ private:
     }
 
     void add_pointwise_depthwise() {
+        // With a 3x3 window's halo these come near whole warps, and they divide the usual sides of 7, 14 and 28.
         constexpr std::array<glm::ivec2, 8> k_patches{
             {{3, 3}, {4, 4}, {6, 2}, {6, 6}, {7, 7}, {9, 9}, {14, 6}, {14, 14}}};
         const glm::ivec2 size = m_window.grid();
@@ -220,6 +241,7 @@ ConvTile software_tile(const ConvProblem& problem) {
         if (steps > 8192 || (steps >= 64 && column_count(conv.input.n, conv.grid(), 1) < 8))
             tile = {.lanes = 1, .split = 64};
     }
+    tile.half = problem.half && tile.kernel != ConvKernel::depthwise;
     return tile;
 }
 
@@ -235,20 +257,20 @@ ConvProblem with_items(ConvProblem problem, int items) {
 
 // Only the GPU knows how many items are in use. So a tile is judged by the geometric mean of its times for all of
 // them, half, a quarter and so on: being a tenth slower costs the same with few as with many.
-double expected_time(const ConvProblem& problem, const ConvTile& tile) {
+double expected_time(const Limits& limits, const ConvProblem& problem, const ConvTile& tile) {
     double product = 1;
     int counts = 0;
     for (int items = problem.items; items > 0; items /= 2, ++counts)
-        product *= estimate_time(with_items(problem, items), tile);
+        product *= estimate_time(limits, with_items(problem, items), tile);
     return std::pow(product, 1.0 / counts);
 }
 
 // With no candidate the plainest tile serves, or its weights are too large and the caller says so.
 Choice quickest(const Limits& limits, const ConvProblem& problem) {
-    Choice best;
+    Choice best{{.half = problem.half}};
     const auto try_tiles_for = [&](int items) {
         for (const ConvTile& tile : candidate_tiles(limits, with_items(problem, items)))
-            if (const double time = expected_time(problem, tile); time < best.time) best = {tile, time};
+            if (const double time = expected_time(limits, problem, tile); time < best.time) best = {tile, time};
     };
     try_tiles_for(1);
     if (problem.items > 1) try_tiles_for(problem.items);
@@ -273,8 +295,8 @@ bool fusing_wins(const Limits& limits, const ConvProblem& pair) {
                pair.input().c <= 1024 && weights_fit(limits, pair, tile);
     }
     const double fused = quickest(limits, pair).time;
-    return fused < k_least_time_of_two || fused < quickest(limits, {*pair.first, {}, pair.items}).time +
-                                                      quickest(limits, {pair.last, {}, pair.items}).time;
+    return fused < k_least_time_of_two || fused < quickest(limits, {*pair.first, {}, pair.items, pair.half}).time +
+                                                      quickest(limits, {pair.last, {}, pair.items, pair.half}).time;
 }
 
 } // namespace fn::gfx::detail

@@ -4,6 +4,7 @@
 #include "gfx/nn/detail/tensor_state.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace fn::gfx::detail {
@@ -54,7 +55,8 @@ Launch pack_launch(Gpu& gpu, const Packing& packing, bool has_bias) {
                  {"TAPS_X", packing.taps().x},
                  {"TAPS_Y", packing.taps().y},
                  {"STEPS", packing.input_slices()},
-                 {"SPAN", packing.steps.span}});
+                 {"STEP_SLICES", packing.tile.step_slices()},
+                 {"SPAN", packing.tile.kernel == ConvKernel::depthwise ? 1 : conv.span(packing.tile.block())}});
     launch.compile(gpu);
     return launch;
 }
@@ -92,12 +94,23 @@ void add_register_tile(Launch& launch, const Limits& limits, const ConvGeometry&
                 {"UNROLL", tile.unroll()},
                 {"STAGE", tile.stage},
                 {"BOARD", tile.board()},
-                {"IN_LANES", limits.software ? 4 : std::min(4, conv.input.c)}});
+                {"IN_LANES", std::min(4 * tile.step_slices(), limits.software ? INT32_MAX : conv.input.c)}});
+    if (tile.half)
+        launch.fix({{"HALF", true}, {"HALF_ARITHMETIC", limits.half_arithmetic}, {"CARRY_STEPS", k_carry_steps}});
     launch.size({{"BLOCKS", steps.blocks},
                  {"STEPS", steps.count},
                  {"PACKED_STEPS", steps.packed},
                  {"EVEN_STEPS", steps.count == steps.rounds * tile.depth()}});
     launch.loop("ROUNDS", steps.rounds).loop("PASSES", tile.chunk / tile.unroll());
+}
+
+// For nn/conv_statistics.glsl.
+void add_statistics(Launch& launch, const Limits& limits, const ConvGeometry& conv, const ConvTile& tile,
+                    float epsilon) {
+    const int in_flight = limits.software ? 1 : limits.few_registers ? 4 : 8;
+    const int loads = norm_loads(conv, tile), passes = ceil_div(loads, in_flight);
+    launch.fix({{"NORM_CHUNK", ceil_div(loads, passes)}}).loop("NORM_PASSES", passes);
+    launch.size({{"EPSILON_BITS", std::bit_cast<int>(epsilon)}});
 }
 
 // Of the dilation, modulo the period: what finds the first tap of a phase.
@@ -134,6 +147,7 @@ Launch conv_launch(const Limits& limits, const ConvProblem& problem, const ConvT
     add_shapes(launch, problem.input(), problem.last.output);
     launch.fix({{"LANES", tile.lanes}, {"POSITION_BIAS", problem.last.position_bias}});
     if (tile.kernel != ConvKernel::depthwise) add_register_tile(launch, limits, mixing, tile);
+    if (problem.epsilon) add_statistics(launch, limits, mixing, tile, *problem.epsilon);
 
     switch (tile.kernel) {
     case ConvKernel::direct: add_direct(launch, sliding, tile); break;
@@ -165,15 +179,17 @@ Step start_step(Gpu& gpu, const ConvProblem& problem, const ConvTile& tile, std:
     require_at_most(constant_count * 16, gpu.limits().storage_block_bytes, "the size of the packed weights in bytes");
     Step step;
     step.output_shape = problem.last.output;
-    step.label = describe(tile);
+    step.label = describe(tile) + (problem.epsilon ? " after layer norm" : "");
+    step.has_halves = tile.half;
     step.launch = conv_launch(gpu.limits(), problem, tile);
     step.constants = gpu.buffer(static_cast<std::size_t>(constant_count) * 16);
     return step;
 }
 
-ConvProblem pair_problem(const TensorShape& input, const ConvDesc& first, const ConvDesc& second, int items) {
+ConvProblem pair_problem(const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
+                         const ConvOptions& options) {
     const ConvGeometry leading = conv_geometry(input, first);
-    return {conv_geometry(leading.output, second), leading, items};
+    return {conv_geometry(leading.output, second), leading, options.items, options.half};
 }
 
 } // namespace
@@ -202,36 +218,36 @@ void Step::load_weights(Gpu& gpu, const BufferView& weights, const BufferView& b
     run_pack(gpu, pack, *this, weights, bias);
 }
 
-Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const std::optional<ConvTile>& tile, int items) {
+Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const ConvOptions& options) {
     require_conv_fits(gpu.limits(), conv);
-    const Packing packing(conv, tile ? *tile : choose_tile(gpu.limits(), {conv, {}, items}), 0);
-    Step step = start_step(gpu, {conv}, packing.tile, packing.end());
+    const ConvProblem problem{conv, {}, options.items, options.half, options.epsilon};
+    const Packing packing(conv, options.tile ? *options.tile : choose_tile(gpu.limits(), problem), 0);
+    Step step = start_step(gpu, problem, packing.tile, packing.end());
     step.launch.size({{"BIAS_AT", packing.bias_at()}});
     step.pack = pack_launch(gpu, packing, has_bias);
     return step;
 }
 
-Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const std::optional<ConvTile>& tile,
-                  int items) {
+Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const ConvOptions& options) {
     const ConvGeometry conv = conv_geometry(input, desc);
-    Step step = prepare_conv(gpu, conv, !desc.bias.empty(), tile, items);
+    Step step = prepare_conv(gpu, conv, !desc.bias.empty(), options);
     if (!desc.weights.empty()) pack_from_host(gpu, step.pack, step, conv, desc);
     return step;
 }
 
 bool conv_pair_fuses(const Limits& limits, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
-                     int items) {
+                     const ConvOptions& options) {
     return !first.weights.empty() && !second.weights.empty() &&
-           fusing_wins(limits, pair_problem(input, first, second, items));
+           fusing_wins(limits, pair_problem(input, first, second, options));
 }
 
 Step prepare_conv_pair(Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
-                       const std::optional<ConvTile>& tile, int items) {
-    const ConvProblem problem = pair_problem(input, first, second, items);
+                       const ConvOptions& options) {
+    const ConvProblem problem = pair_problem(input, first, second, options);
     const ConvGeometry leading = conv_geometry(input, first);
     require_conv_fits(gpu.limits(), leading);
     require_conv_fits(gpu.limits(), problem.last);
-    const ConvTile chosen = tile ? *tile : choose_tile(gpu.limits(), problem);
+    const ConvTile chosen = options.tile ? *options.tile : choose_tile(gpu.limits(), problem);
     const ConvTile depthwise{.kernel = ConvKernel::depthwise};
     const bool depthwise_first = chosen.kernel == ConvKernel::depthwise_pointwise;
     const Packing later(problem.last, depthwise_first ? chosen : depthwise, 0);
@@ -243,6 +259,24 @@ Step prepare_conv_pair(Gpu& gpu, const TensorShape& input, const ConvDesc& first
                       {"FIRST_BIAS_AT", earlier.bias_at()}});
     pack_from_host(gpu, pack_launch(gpu, later, !second.bias.empty()), step, problem.last, second);
     pack_from_host(gpu, pack_launch(gpu, earlier, !first.bias.empty()), step, leading, first);
+    return step;
+}
+
+// Each item has weights of its own, so a group keeps to one.
+Step prepare_product(const Limits& limits, const TensorShape& input, int channels, int items) {
+    ConvGeometry conv;
+    conv.input = {1, input.c, 1, input.w};
+    conv.output = {1, channels, 1, input.w};
+    const ConvProblem problem{conv, {}, items * input.n};
+    const ConvTile tile = choose_tile(limits, problem);
+    Step step;
+    step.output_shape = {input.n, channels, 1, input.w};
+    step.label = "product " + describe(tile);
+    step.launch = Launch(limits, "nn/product.comp", tile_groups(problem, tile) * input.n,
+                         std::int64_t{4} * tile.block() * tile.pixels() * input.c);
+    add_shapes(step.launch, input, step.output_shape);
+    add_register_tile(step.launch, limits, conv, tile);
+    step.launch.fix({{"LANES", tile.lanes}}).size({{"DEPTH", input.c}});
     return step;
 }
 

@@ -36,7 +36,7 @@ std::string describe(const ConvTile& tile) {
     if (tile.kernel == ConvKernel::depthwise) return label;
     label += text(" slices ", tile.slice_lanes, "x", tile.slices, " steps ", tile.split, "x", tile.chunk);
     if (tile.kernel == ConvKernel::pointwise_depthwise) label += text(" patch ", tile.patch);
-    return tile.stage ? label + " staged" : label;
+    return text(label, tile.stage ? " staged" : "", tile.half ? " fp16" : "");
 }
 
 TileSteps tile_steps(const ConvGeometry& conv, const ConvTile& tile) {
@@ -45,11 +45,15 @@ TileSteps tile_steps(const ConvGeometry& conv, const ConvTile& tile) {
     if (tile.kernel == ConvKernel::depthwise) return steps;
     const bool winograd = tile.kernel == ConvKernel::winograd;
     const glm::ivec2 taps = conv.spread() ? conv.phase_taps() : conv.kernel;
-    steps.span = conv.span(tile.block());
+    steps.span = ceil_div(conv.span(tile.block()), tile.step_slices());
     steps.count = winograd ? steps.span : steps.span * taps.x * taps.y;
     steps.rounds = ceil_div(steps.count, tile.depth());
     steps.packed = winograd ? steps.rounds * tile.chunk : steps.span * conv.taps();
     return steps;
+}
+
+int norm_loads(const ConvGeometry& conv, const ConvTile& tile) {
+    return ceil_div(slices_of(conv.input.c), std::max(tile.threads() / tile.pixels(), 1));
 }
 
 std::int64_t tile_groups(const ConvProblem& problem, const ConvTile& tile) {
@@ -68,7 +72,9 @@ std::int64_t tile_groups(const ConvProblem& problem, const ConvTile& tile) {
 
 std::size_t tile_shared_bytes(const ConvProblem& problem, const ConvTile& tile) {
     const bool between = tile.kernel == ConvKernel::pointwise_depthwise;
-    return std::size_t{16} * (tile.board() + (between ? tile.block() * (tile.pixels() + problem.last.taps() + 1) : 0));
+    const int statistics = problem.epsilon ? std::max(tile.threads(), tile.pixels()) + tile.pixels() : 0;
+    return std::size_t{16} * (tile.board() + (between ? tile.block() * (tile.pixels() + problem.last.taps() + 1) : 0)) +
+           sizeof(glm::vec2) * statistics;
 }
 
 } // namespace fn::gfx::detail

@@ -9,6 +9,10 @@ namespace fn::gfx::detail {
 
 enum class ConvKernel : std::uint8_t { direct, winograd, depthwise, depthwise_pointwise, pointwise_depthwise };
 
+/// With half arithmetic, the steps that are summed in halves before the sum moves to a float: 16 terms. Their rounding
+/// is then about that of the inputs and the weights together, and moving costs a fifth of the time.
+inline constexpr int k_carry_steps = 2;
+
 /// The sizes are those of shaders/nn/conv_tile.glsl and conv_product.glsl. A kernel that mixes no channels has only
 /// `lanes` and `rows`.
 struct ConvTile {
@@ -21,7 +25,9 @@ struct ConvTile {
     int chunk = 1;
     bool stage = false;
     glm::ivec2 patch{1}; ///< Of pointwise_depthwise.
+    bool half = false;   ///< See shaders/nn/conv_operands.glsl.
 
+    [[nodiscard]] int step_slices() const { return half ? 2 : 1; }
     [[nodiscard]] int pixels() const { return lanes * rows; }
     [[nodiscard]] int block() const { return slices * slice_lanes; }
     [[nodiscard]] int sums() const { return rows * slices; }
@@ -43,7 +49,9 @@ std::string describe(const ConvTile& tile);
 struct ConvProblem {
     ConvGeometry last;
     std::optional<ConvGeometry> first = {};
-    int items = 1; ///< How many times over one dispatch may run it, each time with groups of its own.
+    int items = 1;     ///< How many times over one dispatch may run it, each time with groups of its own.
+    bool half = false; ///< ConvOp's, of the convolution that mixes channels.
+    std::optional<float> epsilon = {}; ///< ConvOp's. Not for a pair.
 
     [[nodiscard]] const TensorShape& input() const { return first ? first->input : last.input; }
     [[nodiscard]] bool depthwise_first() const { return first && first->depthwise() && last.pointwise(); }
@@ -56,13 +64,15 @@ struct ConvProblem {
 /// How a tile cuts up the sum behind one output.
 struct TileSteps {
     int blocks = 1; ///< Of output slices.
-    int span = 1;   ///< Input slices that a block reads.
+    int span = 1;   ///< Operands of the input that a block reads.
     int count = 1;  ///< Steps that one output takes.
     int rounds = 1;
     int packed = 1; ///< Steps for which a block has weights.
 };
 
 TileSteps tile_steps(const ConvGeometry& conv, const ConvTile& tile);
+/// With `epsilon`, the slices of a pixel that one invocation measures.
+int norm_loads(const ConvGeometry& conv, const ConvTile& tile);
 /// For one item.
 std::int64_t tile_groups(const ConvProblem& problem, const ConvTile& tile);
 std::size_t tile_shared_bytes(const ConvProblem& problem, const ConvTile& tile);

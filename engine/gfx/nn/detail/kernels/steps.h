@@ -1,6 +1,6 @@
 // Convolution and pooling as steps of a larger plan: a kernel chosen for a shape, with its packed weights.
 //
-// The kernels reach activations only through the three functions of shaders/nn/layer_io.glsl. A planner may replace
+// The kernels reach activations only through the functions of shaders/nn/layer_io.glsl. A planner may replace
 // those with its own, so that views and element-wise work cost no dispatch:
 //
 //     Step step = prepare_conv(gpu, shape, desc);
@@ -33,6 +33,7 @@ struct Step {
     Buffer constants;  ///< Packed weights and bias. Empty for a pool.
     BufferView argmax; ///< Where a pool with `argmax` writes it; the owner of the step sets this.
     Launch pack;
+    bool has_halves = false; ///< Its kernel calls load_halves and note_overflow.
 
     /// Compiles with the stock layer_io.glsl. A pair applies the activation after both of its convolutions.
     void compile_stock(Gpu& gpu, const Activation& activation = {}, Residual residual = Residual::none);
@@ -47,21 +48,29 @@ struct Step {
 /// ACTIVATION and ALPHA_BETA, for nn/activation.glsl. Refuses an activation that has no meaning.
 Defines activation_defines(const Activation& activation);
 
-/// A step whose weights come later, through load_weights. `tile` overrides the choice, for tests. `items` is
-/// ConvProblem's, and only guides the choice.
-Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const std::optional<ConvTile>& tile = {},
-                  int items = 1);
+struct ConvOptions {
+    std::optional<ConvTile> tile = {}; ///< Overrides the choice, for tests. Its `half` is the one below.
+    // These are ConvProblem's. `items` only guides the choice.
+    int items = 1;
+    bool half = false;
+    std::optional<float> epsilon = {};
+};
+
+/// A step whose weights come later, through load_weights.
+Step prepare_conv(Gpu& gpu, const ConvGeometry& conv, bool has_bias, const ConvOptions& options = {});
 
 /// A step with the Desc's weights. If those are empty they come later, and of `desc.bias` only the size counts.
-Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const std::optional<ConvTile>& tile = {},
-                  int items = 1);
+Step prepare_conv(Gpu& gpu, const TensorShape& input, const ConvDesc& desc, const ConvOptions& options = {});
 
 /// Whether `first` and then `second` can be one dispatch that is expected to beat two: a depthwise convolution and
 /// a 1x1 one, in either order. The tensor between them is never stored.
 bool conv_pair_fuses(const Limits& limits, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
-                     int items = 1);
+                     const ConvOptions& options = {});
 Step prepare_conv_pair(Gpu& gpu, const TensorShape& input, const ConvDesc& first, const ConvDesc& second,
-                       const std::optional<ConvTile>& tile = {}, int items = 1);
+                       const ConvOptions& options = {});
+
+/// A ProductOp on this first operand. Its second comes through generated code.
+Step prepare_product(const Limits& limits, const TensorShape& input, int channels, int items);
 
 Step prepare_pool(Gpu& gpu, const TensorShape& input, const PoolDesc& desc, const std::optional<ConvTile>& tile = {});
 

@@ -1,6 +1,7 @@
 #include "gfx/nn/detail/plan/compiled_step.h"
 
 #include "gfx/nn/detail/kernels/gate_step.h"
+#include "gfx/nn/detail/kernels/transformer_steps.h"
 #include "gfx/nn/detail/plan/grouping.h"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ namespace {
 constexpr int k_output_binding = 1;
 constexpr int k_constants_binding = 2;
 constexpr int k_first_page_binding = 3;
-constexpr std::size_t k_max_pages = 5;
+constexpr int k_overflow_binding = 7;
+constexpr std::size_t k_max_pages = 5, k_max_word_pages = 2, k_max_blocks = 8;
 
 constexpr int k_reduce_lanes = 256;
 /// Enough invocations to fill a large GPU. Past that, sharing a row among more of them gains nothing.
@@ -55,6 +57,27 @@ std::vector<ConvDesc> gate_layers(const Plan& plan, const Job& job) {
     return layers;
 }
 
+/// The kernel of a step that has layers.
+Step layer_step(Gpu& gpu, const Plan& plan, const PlanStep& step) {
+    const Job& job = step.job();
+    const Node& node = plan.nodes[job.stages[0].kernel];
+    const TensorShape input = as_tensor_shape(plan.nodes[node.operands[0]].shape), output = as_tensor_shape(node.shape);
+    if (job.is_gate) return prepare_gate(gpu, input, gate_layers(plan, job));
+    if (const auto* pool = node.as<PoolOp>()) return prepare_pool(gpu, input, pool->desc);
+    if (const auto* norm = node.as<NormaliseOp>()) return prepare_normalisation(gpu.limits(), input, *norm);
+    if (node.as<ProductOp>()) return prepare_product(gpu.limits(), input, output.c, plan.items());
+    if (const auto* attention = node.as<AttentionOp>()) {
+        const int keys = as_tensor_shape(plan.nodes[node.operands[1]].shape).w;
+        return prepare_attention(gpu.limits(), input, output, keys, *attention, node.operands.size() > 3, plan.items());
+    }
+    const ConvOp first = step_convolution(plan, step, 0);
+    if (job.stages.size() == 1)
+        return prepare_conv(gpu, input, first.layer(), {{}, plan.items(), first.half, first.epsilon});
+    const ConvOp second = step_convolution(plan, step, 1);
+    return prepare_conv_pair(gpu, input, first.layer(), second.layer(),
+                             {{}, plan.items(), is_half_pair(first, second)});
+}
+
 /// The body of `output_place` in nn/map.comp.
 std::string output_place(const Plan& plan) {
     std::string code;
@@ -69,7 +92,7 @@ std::string output_place(const Plan& plan) {
 } // namespace
 
 CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
-    : m_result(plan.placement(step.job().value)), m_result_vectors(plan.vectors(step.job().value)) {
+    : m_result(plan.placement(step.job().value)) {
     ExpressionWriter writer(plan.nodes, plan.placements, gpu.limits().software);
     const Job& job = step.job();
     if (job.stages.empty())
@@ -84,25 +107,48 @@ CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
         prepare_layer(gpu, plan, step, writer);
 
     const ExpressionInputs& inputs = writer.inputs();
-    require_at_most(inputs.pages.size(), k_max_pages, "the number of buffers that one step reads");
     m_pages = inputs.pages;
     m_numbers = inputs.numbers;
     if (const std::size_t bytes = inputs.constants.size() * sizeof(std::uint32_t); bytes > 0) {
         require_at_most(bytes, gpu.limits().storage_block_bytes, "the size in bytes of one step's constants");
         m_constants = gpu.buffer(bytes, inputs.constants.data());
     }
-    m_defines.insert(m_defines.end(), {{"OUTPUT_TYPE", m_result.sliced ? "vec4" : "float"},
-                                       {"PAGES", m_pages.size()},
-                                       {"NUMBER_COUNT", m_numbers.size()},
-                                       {"HAS_CONSTANTS", !inputs.constants.empty()},
-                                       {"ITEMS", plan.max_items > 0}});
+    describe_blocks(plan);
     if (plan.max_items > 0) prepare_items(gpu.limits(), plan);
+}
+
+/// For nn/generated.glsl.
+void CompiledStep::describe_blocks(const Plan& plan) {
+    m_notes_overflow = m_result.half || m_step.has_halves || (plan.half && m_result.page == plan.output_page);
+    const std::size_t taken = m_notes_overflow ? 1 : 0, twice = m_pages.size() + (m_constants ? 1 : 0);
+    require_at_most(m_pages.size(), k_max_pages - taken, "the number of buffers that one step reads");
+    // Besides, there are the weights and the outputs.
+    const bool has_words = m_pages.size() <= k_max_word_pages && 2 + taken + 2 * twice <= k_max_blocks;
+    m_defines.insert(m_defines.end(), {{"OUTPUT_TYPE", m_result.half     ? "uvec2"
+                                                       : m_result.sliced ? "vec4"
+                                                                         : "float"},
+                                       {"SLICED", m_result.sliced.has_value()},
+                                       {"HALF_OUTPUT", m_result.half},
+                                       {"NOTES_OVERFLOW", m_notes_overflow},
+                                       {"PAGES", m_pages.size()},
+                                       {"WORD_BLOCKS", has_words},
+                                       {"NUMBER_COUNT", m_numbers.size()},
+                                       {"HAS_CONSTANTS", static_cast<bool>(m_constants)},
+                                       {"ITEMS", plan.max_items > 0}});
+    for (std::size_t i = 0; i < m_pages.size(); ++i) {
+        const bool half = m_pages[i] >= plan.first_half_page;
+        m_defines.emplace_back(text("PAGE", i, "_SLICE"), half ? "uvec2" : "vec4");
+        m_defines.emplace_back(text("PAGE", i, "_WORD"), half ? "uint" : "float");
+    }
 }
 
 void CompiledStep::prepare_items(const Limits& limits, const Plan& plan) {
     m_step.launch.repeat(limits, plan.max_items);
-    m_item_vectors = {static_cast<int>(plan.page_vectors[m_result.page])};
-    for (const int page : m_pages) m_item_vectors.push_back(static_cast<int>(plan.page_vectors[page]));
+    const auto slices = [&](int page) {
+        return static_cast<int>(plan.page_vectors[page] * plan.slices_per_vector(page));
+    };
+    m_item_vectors = {slices(m_result.page)};
+    for (const int page : m_pages) m_item_vectors.push_back(slices(page));
     if (m_result.page == plan.output_page) m_defines.emplace_back("OUTPUT_PLACE_BODY", output_place(plan));
 }
 
@@ -115,8 +161,7 @@ void CompiledStep::prepare_map(Gpu& gpu, const Plan& plan, ValueId value, Expres
     if (frame)
         m_step.launch.size(
             {{"SLICES", static_cast<int>(frame->slices())}, {"PIXELS", static_cast<int>(frame->pixels)}});
-    m_defines = {{"SLICED", frame.has_value()},
-                 {"OUTPUT_START", writer.start_of(value)},
+    m_defines = {{"OUTPUT_START", writer.start_of(value)},
                  {"BODY", frame ? writer.slice(value, *frame, value) : writer.element(value, value)}};
 }
 
@@ -179,16 +224,7 @@ void CompiledStep::prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& ste
     const std::size_t last = step.job().stages.size() - 1;
     const Node& first = plan.nodes[step.job().stages[0].kernel];
     const Shape& shape = plan.nodes[first.operands[0]].shape;
-    const TensorShape input = as_tensor_shape(shape);
-    if (step.job().is_gate)
-        m_step = prepare_gate(gpu, input, gate_layers(plan, step.job()));
-    else if (const auto* pool = first.as<PoolOp>())
-        m_step = prepare_pool(gpu, input, pool->desc);
-    else if (last == 0)
-        m_step = prepare_conv(gpu, input, step_convolution(plan, step, 0).layer(), {}, plan.items());
-    else
-        m_step = prepare_conv_pair(gpu, input, step_convolution(plan, step, 0).layer(),
-                                   step_convolution(plan, step, 1).layer(), {}, plan.items());
+    m_step = layer_step(gpu, plan, step);
     const TensorShape output = as_tensor_shape(plan.nodes[step.job().stages[last].kernel].shape);
     if (m_step.output_shape.h != output.h || m_step.output_shape.w != output.w)
         refuse(StatusCode::internal_error, "a layer gives ", describe(m_step.output_shape), ", not ", describe(output));
@@ -205,6 +241,11 @@ void CompiledStep::prepare_layer(Gpu& gpu, const Plan& plan, const PlanStep& ste
                  {"BETWEEN_BODY", has_between ? epilogue(last - 1) : "return v;"},
                  {"OUTPUT_BODY", epilogue(last)},
                  {"PLACE_BODY", for_each_part(step, writer, [&](const Job& job) { return writer.place(job.value); })}};
+    if (m_step.has_halves) m_defines.emplace_back("HALVES_BODY", writer.halves(first.operands[0], frame_of(shape)));
+    constexpr std::array k_further_bodies{"SECOND_BODY", "THIRD_BODY", "FOURTH_BODY"};
+    for (std::size_t k = 1; k < first.operands.size(); ++k)
+        m_defines.emplace_back(k_further_bodies.at(k - 1),
+                               writer.slice(first.operands[k], frame_of(plan.nodes[first.operands[k]].shape)));
 }
 
 void CompiledStep::compile(Gpu& gpu) {
@@ -213,7 +254,8 @@ void CompiledStep::compile(Gpu& gpu) {
     m_item_vectors_location = gpu.uniform_location(m_step.launch.kernel(), "u_item_vectors");
 }
 
-void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, Bound& bound) const {
+void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, const BufferView& overflow,
+                            Bound& bound) const {
     const auto bind = [&](int index, const BufferView& view) {
         if (std::exchange(bound[index], view.id) != view.id) gpu.bind(index, view);
     };
@@ -223,11 +265,8 @@ void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, Bound& 
     bind(k_output_binding, pages[m_result.page]);
     if (m_constants) bind(k_constants_binding, m_constants);
     for (int i = 0; i < std::ssize(m_pages); ++i) bind(k_first_page_binding + i, pages[m_pages[i]]);
+    if (m_notes_overflow) bind(k_overflow_binding, overflow);
     m_step.dispatch(gpu);
-}
-
-BufferView CompiledStep::result(std::span<const BufferView> pages) const {
-    return pages[m_result.page].part(16 * m_result.offset, 16 * m_result_vectors);
 }
 
 } // namespace fn::gfx::detail

@@ -1,6 +1,7 @@
 // A step of a plan, with its kernel and its constants on the GPU.
 #pragma once
 
+#include "gfx/detail/overflow.h"
 #include "gfx/nn/detail/kernels/steps.h"
 #include "gfx/nn/detail/plan/plan.h"
 
@@ -16,16 +17,17 @@ public:
 
     /// The buffers at the bindings of nn/generated.glsl, so that a run does not bind one again.
     using Bound = std::array<unsigned, 8>;
-    /// With no barrier. `pages` are those of Plan.
-    void dispatch(Gpu& gpu, std::span<const BufferView> pages, Bound& bound) const;
+    /// With no barrier. `pages` are those of Plan, and `overflow` holds OverflowWords if that has halves.
+    void dispatch(Gpu& gpu, std::span<const BufferView> pages, const BufferView& overflow, Bound& bound) const;
 
     [[nodiscard]] const std::string& label() const { return m_step.label; }
     [[nodiscard]] std::size_t weight_bytes() const { return m_step.constants.bytes() + m_constants.bytes(); }
     /// Where the result of its first part lies, for the first item.
-    [[nodiscard]] BufferView result(std::span<const BufferView> pages) const;
+    [[nodiscard]] const Placement& result() const { return m_result; }
 
 private:
     void prepare_map(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
+    void describe_blocks(const Plan& plan);
     void prepare_items(const Limits& limits, const Plan& plan);
     void prepare_reduction(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
     void prepare_top(Gpu& gpu, const Plan& plan, ValueId value, ExpressionWriter& writer);
@@ -35,7 +37,7 @@ private:
     Step m_step;
     Defines m_defines; ///< Until it is compiled.
     Placement m_result;
-    std::int64_t m_result_vectors;
+    bool m_notes_overflow = false;
     std::vector<int> m_pages;
     std::vector<int> m_numbers;
     std::vector<int> m_item_vectors; ///< Of its output's page, then of `m_pages`.

@@ -80,11 +80,17 @@ ExpressionWriter::Code ExpressionWriter::read(const char* type, const Code& expr
     return let(type, expression, cost);
 }
 
-ExpressionWriter::Code ExpressionWriter::load_slice(const Code& block, const Code& index, int cost) {
+/// `index` counts from the start of the page.
+ExpressionWriter::Code ExpressionWriter::load_slice(const Placement& from, const Code& index, int cost) {
     const std::size_t before = m_body.size();
-    Code name = read("vec4", text("VECTOR_AT(", block, ", ", index, ")"), k_load_cost + cost);
-    if (m_body.size() > before) m_last_load = {name, block, index, before};
+    const Code load = text("VECTOR_AT(", page(from.page), ", ", index, ")");
+    Code name = read("vec4", from.half ? text("unpack_halves(", load, ")") : load, k_load_cost + cost);
+    if (m_body.size() > before) m_last_load = {name, from, index, before};
     return name;
+}
+
+ExpressionWriter::Code ExpressionWriter::single_at(const Placement& from, const Code& index) {
+    return text(from.half ? "HALF_AT(" : "FLOAT_AT(", page(from.page), ", ", index, ")");
 }
 
 /// Writes code in a scope of its own, and takes it back out of the body.
@@ -108,9 +114,9 @@ ExpressionWriter::Code ExpressionWriter::branch(const char* type, const Code& co
                                                 const std::function<Code()>& yes, const std::function<Code()>& no) {
     const Arm a = write_arm(yes);
     const Arm b = write_arm(no);
-    if (a.load && b.load && a.load->block == b.load->block) {
+    if (a.load && b.load && a.load->from.page == b.load->from.page) {
         m_body += a.body.substr(0, a.load->body_size) + b.body.substr(0, b.load->body_size);
-        return load_slice(a.load->block, text("(", condition, " ? ", a.load->index, " : ", b.load->index, ")"),
+        return load_slice(a.load->from, text("(", condition, " ? ", a.load->index, " : ", b.load->index, ")"),
                           a.cost + b.cost - 2 * k_load_cost + 1);
     }
     Code name = text("t", m_variables++);
@@ -147,23 +153,15 @@ ExpressionWriter::Code ExpressionWriter::sum(std::initializer_list<Code> terms) 
     return joined.find(' ') == Code::npos ? joined : let("uint", joined, 1);
 }
 
-/// A strided view's index into its operand, from an index over the view's axes from `first_axis` on.
-ExpressionWriter::Code ExpressionWriter::strided_index(const Node& node, int first_axis, const Code& index,
-                                                       std::int64_t offset) {
-    const Shape& strides = node.as<StridedOp>()->strides;
-    const std::int64_t total = product(node.shape, first_axis);
+/// The sum of the strides, for an index that runs over the axes.
+ExpressionWriter::Code ExpressionWriter::strided_index(std::span<const Axis> axes, const Code& index) {
+    const View view = View{.axes = {axes.begin(), axes.end()}}.merged();
+    std::int64_t total = 1, unit = 1;
+    for (const Axis& axis : axes) total *= axis.size;
     Code result = "0u";
-    std::int64_t unit = 1;
-    for (auto axis = std::ssize(strides) - 1; axis >= first_axis;) {
-        const std::int64_t stride = strides[axis];
-        std::int64_t size = node.shape[axis--];
-        if (size == 1) continue;
-        while (axis >= first_axis && (node.shape[axis] == 1 || strides[axis] == stride * size))
-            size *= node.shape[axis--];
-        if (stride != 0) result = sum({result, scaled(digit(index, unit, size, total), stride)});
-        unit *= size;
-    }
-    return sum({result, number(offset)});
+    for (auto axis = view.axes.rbegin(); axis != view.axes.rend(); unit *= axis++->size)
+        if (axis->stride != 0) result = sum({result, scaled(digit(index, unit, axis->size, total), axis->stride)});
+    return result;
 }
 
 /// A lookup or a concatenation: both change the position along one axis.
@@ -270,7 +268,8 @@ ExpressionWriter::Code ExpressionWriter::read_element(ValueId value, const Code&
     if (node.as<ReshapeOp>())
         result = read_element(node.operands[0], index);
     else if (const auto* strided = node.as<StridedOp>())
-        result = read_element(node.operands[0], strided_index(node, 0, index, strided->offset));
+        result = read_element(node.operands[0],
+                              sum({strided_index(strided_view(node).axes, index), number(strided->offset)}));
     else if (node.as<ElementwiseOp>())
         result = function_call(node, false, [&](ValueId operand) { return read_element(operand, index); });
     else if (node.as<GatherOp>())
@@ -301,8 +300,7 @@ ExpressionWriter::Code ExpressionWriter::load_element(ValueId value, const Code&
                                 frame.channels <= 4 ? "0u" : channel + " / 4u", digit(index, 1, frame.pixels, total)});
         offset = text("(", vector, ") * 4u + (", channel, " & 3u)");
     }
-    const Code block = page(placement->page);
-    return read("float", text("FLOAT_AT(", block, ", ", start_of(value), " * 4u + ", offset, ")"), k_load_cost);
+    return read("float", single_at(*placement, text(start_of(value), " * 4u + ", offset)), k_load_cost);
 }
 
 } // namespace fn::gfx::detail

@@ -4,7 +4,7 @@
 // The text fills the macros of shaders/nn/generated.glsl's users, and reads the blocks that it declares.
 #pragma once
 
-#include "gfx/nn/detail/graph/graph_data.h"
+#include "gfx/nn/detail/plan/views.h"
 
 #include <functional>
 #include <map>
@@ -28,7 +28,8 @@ Frame frame_of(const Shape& shape);
 struct Placement {
     std::optional<Frame> sliced; ///< In slices of four channels, or else dense.
     int page = 0;                ///< Which buffer: see Plan.
-    std::int64_t offset = 0;     ///< In vec4.
+    std::int64_t offset = 0;     ///< In slices, or in fours of a dense value.
+    bool half = false;           ///< Its slices are of halves, as are all in its page.
 };
 using Placements = std::vector<std::optional<Placement>>;
 
@@ -54,10 +55,13 @@ public:
     /// from which `value` follows element by element, is in `v`.
     std::string slice(ValueId value, const Frame& frame, ValueId computed = -1, ValueId given = -1);
 
+    /// Returns the same as a uvec2 of halves.
+    std::string halves(ValueId value, const Frame& frame);
+
     /// Returns the index in its page of slice `s` of pixel `p` of item `n` of a value that is stored in slices.
     std::string place(ValueId value);
 
-    /// GLSL for where a stored value starts in its page, in vec4.
+    /// GLSL for where a stored value starts in its page.
     std::string start_of(ValueId value);
     /// GLSL for a size, and for a number that is always a uniform.
     std::string number(std::int64_t value);
@@ -73,9 +77,11 @@ private:
     struct Position {
         Code item, slice, pixel;
     };
-    /// A vec4 that was read from a page.
+    /// A slice that was read from a page.
     struct Load {
-        Code name, block, index;
+        Code name;
+        Placement from;
+        Code index;
         std::size_t body_size = 0; ///< Before its statement.
     };
     /// One way through a branch.
@@ -96,7 +102,7 @@ private:
     Code scaled(const Code& value, std::int64_t factor);
     Code digit(const Code& index, std::int64_t unit, std::int64_t size, std::int64_t total);
     Code sum(std::initializer_list<Code> terms);
-    Code strided_index(const Node& node, int first_axis, const Code& index, std::int64_t offset);
+    Code strided_index(std::span<const Axis> axes, const Code& index);
     Code along_axis(const Node& node, const char* type, int first_axis, const Code& index,
                     const OperandReader& operand_value);
     Code at_position(const Node& node, const char* type, int first_axis, const Code& index, const Code& position,
@@ -106,7 +112,8 @@ private:
     const Placement* stored(ValueId value) const;
     Code page(int id);
     Code read(const char* type, const Code& expression, int cost);
-    Code load_slice(const Code& block, const Code& index, int cost = 0);
+    Code load_slice(const Placement& from, const Code& index, int cost = 0);
+    Code single_at(const Placement& from, const Code& index);
     Code add_constants(const std::string& key, const std::function<void()>& append);
     Code slice_index(const Frame& frame, const Position& at);
 

@@ -5,6 +5,7 @@
 #include "gfx/detail/error.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace fn::gfx::detail {
@@ -17,8 +18,8 @@ constexpr std::size_t k_max_runs = 6;
 /// Where each channel of a value lies, if it is nothing but whole channels of stored values: the result of any
 /// concatenation, slice and shuffle of channels.
 struct ChannelSelection {
-    int page = 0;
-    std::vector<std::int64_t> starts; ///< The float that holds each channel's first pixel.
+    Placement from;                   ///< Of any of them: they share a page.
+    std::vector<std::int64_t> starts; ///< The float or half that holds each channel's first pixel.
     std::vector<ValueId> sources;
 };
 
@@ -36,10 +37,10 @@ std::optional<ChannelSelection> trace_channels(std::span<const Node> nodes, cons
         }
         const Placement& placement = *stored(source.value);
         if (!placement.sliced || placement.sliced->items > 1 || placement.sliced->pixels != frame.pixels ||
-            source.index % frame.pixels != 0 || (channel > 0 && placement.page != selection.page))
+            source.index % frame.pixels != 0 || (channel > 0 && placement.page != selection.from.page))
             return {};
         const std::int64_t from = source.index / frame.pixels;
-        selection.page = placement.page;
+        selection.from = placement;
         selection.starts.push_back((placement.offset + from / 4 * frame.pixels) * 4 + from % 4);
         selection.sources.push_back(source.value);
     }
@@ -60,6 +61,47 @@ std::vector<std::int64_t> slice_runs(const ChannelSelection& selection, std::int
     return runs;
 }
 
+/// Whether both put each element in the same place. Items of whole slices lie as more channels would.
+bool lie_alike(const std::optional<Frame>& a, const Frame& b) {
+    return a && (*a == b || (a->pixels == b.pixels && a->channels % 4 == 0 && b.channels % 4 == 0));
+}
+
+/// A strided view's axes, as those of a frame's items, channels and pixels. The channels are at most one axis.
+struct FrameAxes {
+    std::vector<Axis> items, pixels;
+    std::int64_t channel_stride;
+};
+
+std::optional<FrameAxes> frame_axes(const View& view, const Frame& frame) {
+    const auto part = [&](std::int64_t size, std::int64_t unit) { return compose({-1, 0, {{size, unit}}}, view); };
+    const auto items = part(frame.items, frame.channels * frame.pixels), channels = part(frame.channels, frame.pixels),
+               pixels = part(frame.pixels, 1);
+    if (!items || !channels || !pixels || channels->axes.size() > 1 ||
+        !compose(whole_view(-1, {frame.items, frame.channels, frame.pixels}), view))
+        return {};
+    return FrameAxes{items->axes, pixels->axes, channels->axes[0].stride};
+}
+
+/// What a step along some axes moves in the operand: for each of its items, slices and pixels, strides for every axis.
+using Moves = std::array<std::vector<Axis>, 3>;
+
+Moves moves_in(const Frame& from, std::span<const Axis> axes) {
+    const std::array<std::int64_t, 3> units{from.channels * from.pixels, 4 * from.pixels, 1};
+    Moves moves;
+    for (auto [size, stride] : axes)
+        for (std::size_t k = 0; k < units.size(); ++k)
+            moves[k].push_back({size, stride % units[k] == 0 ? std::exchange(stride, 0) / units[k] : 0});
+    return moves;
+}
+
+/// Whether `first` and every sum of steps from it lie from 0 to `last`.
+bool stays_within(std::int64_t first, std::span<const Axis> some, std::span<const Axis> more, std::int64_t last) {
+    std::int64_t lowest = first, highest = first;
+    for (const std::span<const Axis> axes : {some, more})
+        for (const auto [size, stride] : axes) (stride < 0 ? lowest : highest) += stride * (size - 1);
+    return lowest >= 0 && highest <= last;
+}
+
 } // namespace
 
 std::string ExpressionWriter::slice(ValueId value, const Frame& frame, ValueId computed, ValueId given) {
@@ -70,6 +112,16 @@ std::string ExpressionWriter::slice(ValueId value, const Frame& frame, ValueId c
         frame.channels % 4 == 0 || (stored(value) && stored(value)->sliced == frame && value != given);
     return text(m_body, "return ", is_clean ? result : text("zero_past(", result, ", s, ", number(frame.channels), ")"),
                 ";");
+}
+
+/// Halves that are only loaded stay packed, so that nothing waits for the load until they are used.
+std::string ExpressionWriter::halves(ValueId value, const Frame& frame) {
+    m_last_load = {};
+    const std::string floats = slice(value, frame);
+    if (m_reads == 1 && m_last_load.from.half && floats == text(m_body, "return ", m_last_load.name, ";"))
+        return text(m_body.substr(0, m_last_load.body_size), "return VECTOR_AT(", page(m_last_load.from.page), ", ",
+                    m_last_load.index, ");");
+    return "return pack_halves(generated_input(n, s, p));";
 }
 
 ExpressionWriter::Code ExpressionWriter::read_slice(ValueId value, const Frame& frame, const Position& at) {
@@ -86,10 +138,9 @@ std::optional<ExpressionWriter::Code> ExpressionWriter::whole_slice(ValueId valu
                                                                     const Position& at) {
     const Node& node = m_nodes[value];
     if (const Placement* placement = stored(value)) {
-        if (placement->sliced != frame) return {};
+        if (!lie_alike(placement->sliced, frame)) return {};
         const Code index = slice_index(frame, at);
-        const Code block = page(placement->page);
-        return load_slice(block, text(start_of(value), " + ", index));
+        return load_slice(*placement, text(start_of(value), " + ", index));
     }
     if (node.as<ConstantOp>()) return constant_slice(value, frame, at);
     if (node.as<ReshapeOp>()) return read_slice(node.operands[0], frame, at);
@@ -98,8 +149,8 @@ std::optional<ExpressionWriter::Code> ExpressionWriter::whole_slice(ValueId valu
     if (m_nodes[node.operands[0]].elements() == 1 && node.as<StridedOp>())
         return text("vec4(", read_element(node.operands[0], "0u"), ")");
     if (auto selected = selected_slice(value, frame, at)) return selected;
-    if (node.shape.size() < 2 || frame_of(node.shape) != frame) return {};
     if (node.as<StridedOp>()) return strided_slice(node, frame, at);
+    if (node.shape.size() < 2 || frame_of(node.shape) != frame) return {};
 
     const auto operand_slice = [&](ValueId operand, const Position& there) {
         return read_slice(operand, frame_of(m_nodes[operand].shape), there);
@@ -143,29 +194,37 @@ ExpressionWriter::Code ExpressionWriter::constant_slice(ValueId value, const Fra
                 k_load_cost);
 }
 
-/// A view that gives every channel the same value, or that moves pixels and leaves the channels in order.
+/// A view that gives every channel the same value, or that leaves the channels in order and moves by whole slices.
 std::optional<ExpressionWriter::Code> ExpressionWriter::strided_slice(const Node& node, const Frame& frame,
                                                                       const Position& at) {
-    const auto& [offset, strides] = *node.as<StridedOp>();
-    const ValueId operand = node.operands[0];
-    if (strides[1] == 0) {
-        const Code pixel = strided_index(node, 2, at.pixel, offset);
-        return text("vec4(", read_element(operand, sum({scaled(at.item, strides[0]), pixel})), ")");
-    }
-    const Frame from = frame_of(m_nodes[operand].shape);
-    const std::int64_t item_size = from.channels * from.pixels;
-    const std::int64_t first_channel = offset % item_size / from.pixels;
-    std::int64_t lowest = offset % from.pixels;
-    std::int64_t highest = lowest;
-    for (std::size_t axis = 2; axis < strides.size(); ++axis)
-        (strides[axis] < 0 ? lowest : highest) += strides[axis] * (node.shape[axis] - 1);
-    if (strides[0] % item_size != 0 || strides[1] != from.pixels || first_channel % 4 != 0 ||
-        first_channel + frame.channels > from.channels || lowest < 0 || highest >= from.pixels)
-        return {};
-    return read_slice(operand, from,
-                      {sum({scaled(at.item, strides[0] / item_size), number(offset / item_size)}),
-                       sum({at.slice, number(first_channel / 4)}),
-                       strided_index(node, 2, at.pixel, offset % from.pixels)});
+    const View view = strided_view(node);
+    const std::optional<FrameAxes> axes = frame_axes(view, frame);
+    if (!axes) return {};
+    const auto index = [&](std::span<const Axis> items, std::span<const Axis> pixels, std::int64_t offset) {
+        return sum({strided_index(items, at.item), strided_index(pixels, at.pixel), number(offset)});
+    };
+    if (axes->channel_stride == 0)
+        return text("vec4(", read_element(view.base, index(axes->items, axes->pixels, view.offset)), ")");
+
+    const auto slice_in = [&](const Frame& from) -> std::optional<Code> {
+        const std::int64_t item_size = from.channels * from.pixels;
+        const std::int64_t first_channel = view.offset % item_size / from.pixels,
+                           first_pixel = view.offset % from.pixels;
+        const Moves items = moves_in(from, axes->items), pixels = moves_in(from, axes->pixels);
+        if (axes->channel_stride != from.pixels || first_channel % 4 != 0 || frame.channels > from.channels ||
+            !stays_within(first_channel / 4, items[1], pixels[1], (from.channels - frame.channels) / 4) ||
+            !stays_within(first_pixel, items[2], pixels[2], from.pixels - 1))
+            return {};
+        return read_slice(view.base, from,
+                          {index(items[0], pixels[0], view.offset / item_size),
+                           sum({at.slice, index(items[1], pixels[1], first_channel / 4)}),
+                           index(items[2], pixels[2], first_pixel)});
+    };
+    const Placement* placement = stored(view.base);
+    const Frame from = placement && placement->sliced ? *placement->sliced : frame_of(m_nodes[view.base].shape);
+    if (auto slice = slice_in(from)) return slice;
+    if (from.items == 1 || from.channels % 4 != 0) return {};
+    return slice_in({1, from.items * from.channels, from.pixels});
 }
 
 std::optional<ExpressionWriter::Code> ExpressionWriter::selected_slice(ValueId value, const Frame& frame,
@@ -173,7 +232,6 @@ std::optional<ExpressionWriter::Code> ExpressionWriter::selected_slice(ValueId v
     const auto selection = trace_channels(
         m_nodes, [&](ValueId id) { return stored(id); }, value, frame);
     if (!selection) return {};
-    const Code block = page(selection->page);
     const std::vector<std::int64_t> runs = slice_runs(*selection, frame.pixels);
     if (!runs.empty() && runs.size() <= k_max_runs) {
         Code base;
@@ -182,7 +240,7 @@ std::optional<ExpressionWriter::Code> ExpressionWriter::selected_slice(ValueId v
             base += i + 1 < runs.size() ? text(at.slice, " < ", number(runs[i + 1]), " ? ", start, " : ") : start;
         }
         const Code index = slice_index(frame, at);
-        return load_slice(block, text("(", base, ") + ", index), static_cast<int>(runs.size()));
+        return load_slice(selection->from, text("(", base, ") + ", index), static_cast<int>(runs.size()));
     }
     const Code table = add_constants(text("channels ", value, " ", frame.pixels), [&] {
         for (std::int64_t channel = 0; channel < 4 * frame.slices(); ++channel)
@@ -190,8 +248,12 @@ std::optional<ExpressionWriter::Code> ExpressionWriter::selected_slice(ValueId v
                 static_cast<std::uint32_t>(selection->starts[std::min(channel, frame.channels - 1)]));
     });
     const Code starts = read("uvec4", text("constant_words[", table, " + ", at.slice, "]"), k_load_cost / 4);
-    if (!runs.empty()) return load_slice(block, text(starts, ".x / 4u + ", at.pixel));
-    return read("vec4", text("PICK_CHANNELS(", block, ", ", starts, ", ", at.pixel, ")"), 4 * k_load_cost);
+    if (!runs.empty()) return load_slice(selection->from, text(starts, ".x / 4u + ", at.pixel));
+    Code lanes;
+    for (const char* lane : {".x", ".y", ".z", ".w"})
+        lanes +=
+            (lanes.empty() ? "" : ", ") + single_at(selection->from, text(starts, lane, " + (", at.pixel, ") * 4u"));
+    return read("vec4", "vec4(" + lanes + ")", 4 * k_load_cost);
 }
 
 ExpressionWriter::Code ExpressionWriter::gathered_slice(ValueId value, const Frame& frame, const Position& at) {

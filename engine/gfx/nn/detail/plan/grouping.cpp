@@ -28,9 +28,10 @@ bool has_independent_channels(const Plan& plan, const Job& job) {
     return !second || (second->desc.groups == channels && second->desc.out_channels == channels);
 }
 
-bool same_window(const ConvDesc& a, const ConvDesc& b) {
-    return a.kernel == b.kernel && a.stride == b.stride && a.dilation == b.dilation && a.pad == b.pad &&
-           a.transposed == b.transposed;
+bool read_alike(const ConvOp& one, const ConvOp& other) {
+    const ConvDesc &a = one.desc, &b = other.desc;
+    return one.epsilon == other.epsilon && one.half == other.half && a.kernel == b.kernel && a.stride == b.stride &&
+           a.dilation == b.dilation && a.pad == b.pad && a.transposed == b.transposed;
 }
 
 bool can_share(const Plan& plan, const Job& a, const Job& b) {
@@ -42,7 +43,7 @@ bool can_share(const Plan& plan, const Job& a, const Job& b) {
         plan.placement(a.value).page != plan.placement(b.value).page)
         return false;
     for (std::size_t stage = 0; stage < a.stages.size(); ++stage)
-        if (!same_window(convolution(plan, a, stage)->desc, convolution(plan, b, stage)->desc)) return false;
+        if (!read_alike(*convolution(plan, a, stage), *convolution(plan, b, stage))) return false;
     return true;
 }
 
@@ -51,7 +52,7 @@ bool try_to_join(const Plan& plan, const PlanDesc& desc, PlanStep& step, const P
     step.parts.push_back(part);
     const TensorShape input = as_tensor_shape(plan.nodes[input_of(plan, part.job)].shape);
     if (part.job.stages.size() == 1 ||
-        desc.pairs(input, step_convolution(plan, step, 0).layer(), step_convolution(plan, step, 1).layer()))
+        desc.pairs(input, step_convolution(plan, step, 0), step_convolution(plan, step, 1)))
         return true;
     step.parts.pop_back();
     return false;
@@ -109,7 +110,7 @@ ConvOp step_convolution(const Plan& plan, const PlanStep& step, std::size_t stag
     ConvDesc desc = leading.desc;
     desc.out_channels = static_cast<int>(bias.size());
     desc.groups = stage == 0 ? 1 : desc.out_channels;
-    return {desc, std::make_shared<Values>(std::move(weights)), std::move(bias)};
+    return {desc, std::make_shared<Values>(std::move(weights)), std::move(bias), leading.epsilon, leading.half};
 }
 
 } // namespace fn::gfx::detail

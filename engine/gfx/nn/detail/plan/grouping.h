@@ -13,4 +13,9 @@ std::vector<PlanStep> group_jobs(const Plan& plan, std::span<const Job> jobs, co
 /// The convolution that a step runs at one stage: the channels of each part, from the start of a slice.
 ConvOp step_convolution(const Plan& plan, const PlanStep& step, std::size_t stage);
 
+/// For the kernel of a pair, whose precision is that of the convolution that mixes channels.
+inline bool is_half_pair(const ConvOp& first, const ConvOp& second) {
+    return (first.desc.groups == 1 ? first : second).half;
+}
+
 } // namespace fn::gfx::detail

@@ -4,7 +4,9 @@
 #include "gfx/nn/detail/kernels/gate_step.h"
 #include "gfx/nn/detail/plan/arena.h"
 #include "gfx/nn/detail/plan/grouping.h"
+#include "gfx/nn/detail/plan/precision.h"
 #include "gfx/nn/detail/plan/rewrite.h"
+#include "gfx/nn/detail/plan/simplify.h"
 
 #include <algorithm>
 #include <set>
@@ -26,9 +28,16 @@ constexpr double k_round_trip_cost = 400;          ///< Writing a vec4 to memory
 constexpr int k_max_prologue_cost = 200;           ///< Of one load in a kernel's inner loop, which few threads wait on.
 constexpr std::int64_t k_costly_repeats = 1 << 20; ///< Elements that a broadcast may compute again and again.
 
-/// About how many slices a kernel loads, counting each time that it loads one again.
-double loads_of(const Node& kernel, const Frame& input) {
-    const Frame output = frame_of(kernel.shape);
+/// About how many slices of an operand a layer loads, counting each time that it loads one again.
+double loads_of(std::span<const Node> nodes, const Node& kernel, std::size_t operand) {
+    constexpr double k_outputs_per_load = 8; // Along either side of a tile.
+    const Frame input = frame_of(nodes[kernel.operands[operand]].shape), output = frame_of(kernel.shape);
+    const auto times = [&](std::int64_t outputs) {
+        return static_cast<double>(input.vectors()) * std::max(1.0, static_cast<double>(outputs) / k_outputs_per_load);
+    };
+    if (kernel.as<ProductOp>()) return times(operand == 0 ? output.channels : output.pixels);
+    if (kernel.as<AttentionOp>()) return times(operand == 1 || operand == 2 ? output.pixels : 1);
+    if (kernel.as<NormaliseOp>()) return times(1);
     const auto windows = static_cast<double>(input.items * input.slices() * output.pixels);
     if (const auto* conv = kernel.as<ConvOp>()) {
         const double passes = std::max(1.0, static_cast<double>(output.slices()) / conv->desc.groups / 2);
@@ -43,7 +52,7 @@ double work_of(std::span<const Node> nodes, const Job& job) {
     auto loads = static_cast<double>(nodes[job.value].elements()) / 4;
     for (const Stage& stage : job.stages) {
         const Node& kernel = nodes[stage.kernel];
-        if (kernel.is_layer()) loads += loads_of(kernel, frame_of(nodes[kernel.operands[0]].shape));
+        if (kernel.is_layer()) loads += loads_of(nodes, kernel, 0);
     }
     return loads;
 }
@@ -51,8 +60,10 @@ double work_of(std::span<const Node> nodes, const Job& job) {
 class Planner {
 public:
     Planner(const GraphData& graph, const PlanDesc& desc) : m_desc(desc), m_nodes(m_plan.nodes) {
-        m_nodes = graph.nodes;
+        m_nodes = desc.fuse ? simplify(graph.nodes) : graph.nodes;
         if (desc.fuse) fold_into_layers(m_nodes);
+        m_halves = desc.half ? choose_halves(m_nodes) : std::vector<bool>(m_nodes.size());
+        m_plan.half = desc.half;
         m_plan.placements.resize(m_nodes.size());
         m_plan.output_page = static_cast<int>(graph.inputs.size());
         m_plan.max_items = desc.max_items;
@@ -103,7 +114,9 @@ private:
 
     void add_job(ValueId id, std::optional<Frame> sliced, std::vector<Stage> stages) {
         require_at_most(m_jobs.size() + 1, k_max_steps, "the number of dispatches");
-        m_plan.placements[id] = Placement{sliced, m_plan.output_page + 1};
+        // One number for a whole plane is a statistic, and takes no room to speak of.
+        const bool half = m_halves[id] && sliced && sliced->pixels > 1;
+        m_plan.placements[id] = Placement{sliced, m_plan.output_page + (half ? 2 : 1), 0, half};
         m_jobs[id] = {id, std::move(stages)};
         m_sizes[id] = 1;
         m_view_depths[id] = 0;
@@ -174,17 +187,19 @@ private:
     void visit_kernel(ValueId id) {
         const Node& node = m_nodes[id];
         if (!node.is_layer()) return add_job(id, std::nullopt, {{id, id}});
-        if (is_lazy(node.operands[0]) && !computes_as_it_loads(node)) store(node.operands[0]);
+        // Attention's bias is left as it is: to store it would be to store a matrix of scores.
+        for (std::size_t k = 0; k < std::min<std::size_t>(node.operands.size(), 3); ++k)
+            if (is_lazy(node.operands[k]) && !computes_as_it_loads(node, k)) store(node.operands[k]);
         const ValueId result = m_desc.fuse ? grow_epilogue(id) : id;
         add_job(result, frame_of(node.shape), {{id, result}});
     }
 
-    /// Whether computing its input at every load costs a kernel less than a step of its own that stores it.
-    bool computes_as_it_loads(const Node& kernel) const {
-        const Frame input = frame_of(m_nodes[kernel.operands[0]].shape);
+    /// Whether computing an operand at every load costs a kernel less than a step of its own that stores it.
+    bool computes_as_it_loads(const Node& kernel, std::size_t operand) const {
+        const Frame input = frame_of(m_nodes[kernel.operands[operand]].shape);
         ExpressionWriter writer(m_nodes, m_plan.placements, false);
-        writer.slice(kernel.operands[0], input);
-        const double extra = (writer.cost() - k_load_cost - 1) * loads_of(kernel, input);
+        writer.slice(kernel.operands[operand], input);
+        const double extra = (writer.cost() - k_load_cost - 1) * loads_of(m_nodes, kernel, operand);
         return writer.cost() <= k_max_prologue_cost &&
                extra <= k_level_cost + k_round_trip_cost * static_cast<double>(input.vectors());
     }
@@ -212,11 +227,18 @@ private:
         return members[closed - 1];
     }
 
+    /// Whether a kernel can be a stage of a pair or a gate.
+    bool can_join(const Stage& stage) const {
+        const auto* conv = m_nodes[stage.kernel].as<ConvOp>();
+        return conv ? !conv->epsilon : m_nodes[stage.kernel].as<PoolOp>() != nullptr;
+    }
+
     /// The job of one stage that stores the input of `job`'s first kernel as it computed it, and for no other reader.
     Job* sole_source(const Job& job) {
         const ValueId middle = m_nodes[job.stages[0].kernel].operands[0];
         const auto before = m_jobs.find(middle);
-        if (before == m_jobs.end() || before->second.stages.size() != 1 || m_readers[middle].size() != 1)
+        if (before == m_jobs.end() || before->second.stages.size() != 1 || m_readers[middle].size() != 1 ||
+            !can_join(job.stages[0]) || !can_join(before->second.stages[0]))
             return nullptr;
         return m_nodes[before->second.stages[0].kernel].shape == m_nodes[middle].shape ? &before->second : nullptr;
     }
@@ -248,7 +270,6 @@ private:
     /// Whether a stage can go before a gate's `layers`. If it is a convolution, it joins them.
     bool extends_gate(const Stage& stage, std::vector<ConvDesc>& layers) const {
         const Node& kernel = m_nodes[stage.kernel];
-        if (!kernel.is_layer()) return false;
         const TensorShape input = as_tensor_shape(m_nodes[kernel.operands[0]].shape);
         if (const auto* pool = kernel.as<PoolOp>()) {
             if (stage.result != stage.kernel || !is_plane_mean(input, pool->desc)) return false;
@@ -265,8 +286,8 @@ private:
             const Job* before = second ? sole_source(job) : nullptr;
             if (!before) continue;
             const Node& first = m_nodes[before->stages[0].kernel];
-            if (first.as<ConvOp>() && m_desc.pairs(as_tensor_shape(m_nodes[first.operands[0]].shape),
-                                                   first.as<ConvOp>()->layer(), second->layer()))
+            if (first.as<ConvOp>() &&
+                m_desc.pairs(as_tensor_shape(m_nodes[first.operands[0]].shape), *first.as<ConvOp>(), *second))
                 absorb(job, *before);
         }
     }
@@ -305,24 +326,32 @@ private:
         const auto order = [&](const Job& job) { return std::pair(job.level, -work_of(m_nodes, job)); };
         std::stable_sort(jobs.begin(), jobs.end(), [&](const Job& a, const Job& b) { return order(a) < order(b); });
 
+        place_activations(last_read, false);
+        m_plan.first_half_page = static_cast<int>(m_plan.page_vectors.size());
+        place_activations(last_read, true);
+        return jobs;
+    }
+
+    /// Adds the pages of floats, or those of halves.
+    void place_activations(const std::map<ValueId, int>& last_read, bool half) {
+        std::vector<ValueId> values;
         std::vector<Lifetime> lifetimes;
-        lifetimes.reserve(last_read.size());
-        for (const auto& [value, level] : last_read)
+        for (const auto& [value, level] : last_read) {
+            if (m_plan.placement(value).half != half) continue;
+            values.push_back(value);
             lifetimes.push_back({m_plan.vectors(value), m_jobs[value].level, level});
+        }
         const auto page_size = static_cast<std::int64_t>(m_desc.block_bytes / 16) / m_plan.items();
         const Arena arena = allocate_arena(lifetimes, page_size);
-        auto place = arena.places.begin();
-        for (const auto& [value, level] : last_read) {
-            m_plan.placements[value] = {m_plan.placement(value).sliced, m_plan.output_page + 1 + place->page,
-                                        place->offset};
-            ++place;
-        }
+        const auto first_page = static_cast<int>(m_plan.page_vectors.size());
+        for (std::size_t i = 0; i < values.size(); ++i)
+            m_plan.placements[values[i]] = {m_plan.placement(values[i]).sliced, first_page + arena.places[i].page,
+                                            arena.places[i].offset * (half ? 2 : 1), half};
         // Each item starts on a cache line too, where there is room.
         for (const std::int64_t vectors : arena.pages)
             m_plan.page_vectors.push_back(m_plan.items() > 1 ? std::min(round_up(vectors, k_arena_alignment), page_size)
                                                              : vectors);
-        m_plan.live_vectors = arena.live;
-        return jobs;
+        m_plan.live_vectors += arena.live;
     }
 
     const PlanDesc& m_desc;
@@ -333,7 +362,7 @@ private:
     std::vector<int> m_sizes;       ///< An upper bound on the nodes in each value's expression.
     std::vector<int> m_view_depths; ///< Views that compute an index, on the longest path through it.
     std::vector<int> m_loads;       ///< An upper bound on the stored values behind one element of each.
-    std::vector<bool> m_in_epilogue;
+    std::vector<bool> m_in_epilogue, m_halves;
     std::map<ValueId, Job> m_jobs; ///< By the value stored, which is an order that they can run in.
 };
 
@@ -347,7 +376,7 @@ const Placement& Plan::placement(ValueId value) const {
 
 std::int64_t Plan::vectors(ValueId value) const {
     const std::optional<Frame>& sliced = placement(value).sliced;
-    return sliced ? sliced->vectors() : (nodes[value].elements() + 3) / 4;
+    return sliced ? ceil_div(sliced->vectors(), placement(value).half ? 2 : 1) : (nodes[value].elements() + 3) / 4;
 }
 
 Plan make_plan(const GraphData& graph, const PlanDesc& desc) {

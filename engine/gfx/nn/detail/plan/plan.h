@@ -14,8 +14,9 @@ struct PlanDesc {
     bool fuse = true;
     std::size_t block_bytes = 0; ///< The most that a page may hold.
     /// Whether two convolutions, the first on this input, are better run as one kernel.
-    std::function<bool(const TensorShape&, const ConvDesc&, const ConvDesc&)> pairs;
+    std::function<bool(const TensorShape&, const ConvOp&, const ConvOp&)> pairs;
     int max_items = 0; ///< NetworkDesc's.
+    bool half = false; ///< Precision::fp16.
 };
 
 /// A node with a kernel of its own, and the value that follows from it element by element.
@@ -49,7 +50,8 @@ struct PlanStep {
     [[nodiscard]] int level() const { return job().level; }
 };
 
-/// Pages are buffers: first one for each input, then the outputs', then the activations'.
+/// Pages are buffers: first one for each input, then the outputs', then the activations': those of floats, and from
+/// `first_half_page` those of halves.
 ///
 /// A plan is for one item. With `max_items`, each page but the outputs' holds its contents that many times over, and
 /// each dispatch runs for the items in use along y. So no graph needs to know about items.
@@ -58,7 +60,9 @@ struct Plan {
     Placements placements;
     std::vector<PlanStep> steps; ///< By level.
     int output_page = 0;
+    int first_half_page = 0;
     int max_items = 0;
+    bool half = false; ///< PlanDesc's.
     /// Of each page, the vec4 of one item. The outputs' page has each output for all items in turn, and counts as one.
     std::vector<std::int64_t> page_vectors;
     std::vector<OutputRange> item_outputs; ///< Within the last node.
@@ -67,8 +71,10 @@ struct Plan {
 
     int items() const { return max_items > 0 ? max_items : 1; }
     const Placement& placement(ValueId value) const;
-    /// The size of a stored value, in vec4.
+    /// The room that a stored value takes, in vec4.
     std::int64_t vectors(ValueId value) const;
+    /// How many slices of a page lie in the room of a vec4.
+    int slices_per_vector(int page) const { return page >= first_half_page ? 2 : 1; }
 };
 
 Plan make_plan(const GraphData& graph, const PlanDesc& desc);

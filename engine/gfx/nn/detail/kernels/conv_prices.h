@@ -1,0 +1,67 @@
+// What the things that conv_cost.cpp counts cost on a GPU. docs/testing.md says how to fit them to another card.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace fn::gfx::detail {
+
+enum class Price : std::uint8_t {
+    // Instructions of one warp.
+    round,            ///< The loop and the barriers of a round.
+    staged_load,      ///< One that an invocation puts in shared memory.
+    own_load,         ///< One that it multiplies itself.
+    tap_place,        ///< Finding where a tap lies, and whether in the padding.
+    output,           ///< The epilogue and the store of a slice.
+    split_term,       ///< Adding one part of a split sum.
+    winograd_round,   ///< The transform of its inputs.
+    fused_output_tap, ///< A tap of a depthwise convolution that comes last.
+    carry,            ///< Moving a slice's running sum of halves into floats.
+    unpack,           ///< Turning an operand's halves into floats, where there is no half arithmetic.
+    norm_load,        ///< A load for a layer norm's statistics, and its sums.
+    // Cycles of a processor's memory pipe, for one warp.
+    paired_read,   ///< Of shared memory, where neighbouring invocations read the same place.
+    unpaired_read, ///< Where they do not.
+    pipe_staged_load,
+    pipe_split_sum,
+    pipe_winograd_round,
+    pipe_fused_output_tap,
+    // Registers of one invocation.
+    registers,
+    registers_per_sum,
+    registers_per_load,
+    registers_for_fused_taps,
+    // Cycles of the cache that all processors share, for one group.
+    group_traffic,
+    weight_traffic,
+    input_traffic,
+    window_overlap, ///< How many times over the taps of a window fetch each input, at stride 1.
+    // Cycles that a group waits.
+    start_wait,
+    instruction_wait,
+    fused_tap_wait,
+    cold_instruction, ///< Each instruction of the code is fetched once.
+    // Microseconds.
+    dispatch,
+    depthwise_dispatch,
+    depthwise_tap,
+    depthwise_tap_per_output, ///< Of one processor.
+    count
+};
+
+struct Prices {
+    std::array<double, static_cast<std::size_t>(Price::count)> values;
+    double cycles_per_microsecond;
+
+    constexpr double operator[](Price price) const { return values[static_cast<std::size_t>(price)]; }
+};
+
+/// In the order of Price, as `fngfx-tiles fit` prints them. They were fitted in fp32 to 3,356 timings of about 85
+/// layers on an H100; on 19 other layers the choice was 7% slower on average than the best of some 85 tiles. `carry`,
+/// `unpack` and `norm_load` are counted from the shaders, and not yet fitted.
+inline constexpr Prices k_prices{{80,   16,   18,  22,   66,  7.7, 100, 17,  8,   8,    24,
+                                  2.3,  3.5,  14,  17,   150, 6,   29,  17,  1.7, 17,   110,
+                                  0.13, 0.64, 3.8, 1500, 2.3, 130, 1.5, 3.1, 4.1, 0.04, 1.056e-4},
+                                 1980};
+
+} // namespace fn::gfx::detail
