@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(fngfx VERSION 0.1.0 DESCRIPTION "Computer vision in OpenGL compute shaders" LANGUAGES C CXX)
+file(STRINGS engine/gfx/version.h fngfx_version REGEX "^#define FNGFX_VERSION_")
+list(TRANSFORM fngfx_version REPLACE "^.* " "")
+list(JOIN fngfx_version . fngfx_version)
+project(fngfx VERSION ${fngfx_version} DESCRIPTION "Computer vision in OpenGL compute shaders" LANGUAGES C CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS engine/gfx/version.h)
 
 # Inside another project only fn::gfx is built, unless that project asks for more.
 option(FNGFX_HEADLESS "Build fn::gfx_headless (needs EGL, except on Windows)" ${PROJECT_IS_TOP_LEVEL})

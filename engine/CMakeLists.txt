@@ -9,7 +9,8 @@ function(fngfx_add_library name)
     fngfx_configure_target(fngfx_${name})
     set_target_properties(fngfx_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
                                                    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                                   WINDOWS_EXPORT_ALL_SYMBOLS ON)
+                                                   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                                                   DEFINE_SYMBOL FNGFX_BUILDING_DLL)
     target_include_directories(fngfx_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 endfunction()
 

@@ -1,6 +1,15 @@
 find_package(doctest CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
+# For programs that call into detail/. Shared libraries hide that, so those programs then link the libraries' objects.
+add_library(fngfx_internals INTERFACE)
+if(BUILD_SHARED_LIBS)
+    foreach(library IN ITEMS fngfx_gfx fngfx_gfx_headless fngfx_gfx_onnx)
+        target_link_libraries(fngfx_internals INTERFACE $<TARGET_OBJECTS:${library}> ${library}
+                                                        $<TARGET_PROPERTY:${library},LINK_LIBRARIES>)
+    endforeach()
+endif()
+
 # Plain CPU versions of the algorithms, for the tests and the benchmark.
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cpp)
 add_library(fngfx_reference STATIC ${reference_sources})
@@ -8,7 +17,7 @@ fngfx_configure_target(fngfx_reference)
 target_include_directories(fngfx_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/shaders)
 target_compile_definitions(fngfx_reference PRIVATE FNGFX_DEFAULT_DATA="${PROJECT_SOURCE_DIR}/../shared/data"
                                                    FNGFX_CASE_LISTS="${CMAKE_CURRENT_SOURCE_DIR}/reference/onnx")
-target_link_libraries(fngfx_reference PUBLIC fn::gfx_onnx)
+target_link_libraries(fngfx_reference PUBLIC fn::gfx_onnx fngfx_internals)
 
 # main(), the GL context and the helpers of every test program.
 if(WIN32)
@@ -137,11 +146,11 @@ target_link_libraries(fngfx-follow PRIVATE fn::gfx_headless fn::gfx_onnx CLI11::
 
 add_executable(fngfx-trials accuracy/trials.cpp)
 fngfx_configure_target(fngfx-trials)
-target_link_libraries(fngfx-trials PRIVATE fn::gfx_headless fn::gfx_onnx CLI11::CLI11)
+target_link_libraries(fngfx-trials PRIVATE fngfx_internals fn::gfx_headless fn::gfx_onnx CLI11::CLI11)
 
 add_executable(fngfx-record accuracy/record.cpp)
 fngfx_configure_target(fngfx-record)
-target_link_libraries(fngfx-record PRIVATE fn::gfx_headless CLI11::CLI11)
+target_link_libraries(fngfx-record PRIVATE fngfx_internals fn::gfx_headless CLI11::CLI11)
 
 find_package(glm CONFIG REQUIRED)
 add_library(fngfx-replay MODULE accuracy/replay.cpp accuracy/hota.cpp reference/identities.cpp)

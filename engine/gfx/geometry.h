@@ -2,6 +2,8 @@
 // origin; the centre of pixel (0, 0) is at (0.5, 0.5).
 #pragma once
 
+#include "gfx/export.h"
+
 namespace fn::gfx {
 
 /// A box that may lie between pixels or partly outside the picture. Its layout is that of a GLSL `vec4`.
@@ -26,6 +28,6 @@ struct Detection {
 };
 
 /// Intersection over union, from 0 to 1; 0 if either box has no area.
-float box_iou(const Box& a, const Box& b);
+FNGFX_EXPORT float box_iou(const Box& a, const Box& b);
 
 } // namespace fn::gfx

@@ -83,8 +83,8 @@ struct Context {
 
     Context() = default;
     Context(Context&&) noexcept = default;
-    Context& operator=(Context&& other) noexcept;
-    ~Context();
+    FNGFX_EXPORT Context& operator=(Context&& other) noexcept;
+    FNGFX_EXPORT ~Context();
 
     explicit operator bool() const { return device != nullptr; }
 };
@@ -92,30 +92,30 @@ struct Context {
 /// Starts the library on the GL context that is current, and makes the result this thread's current module context.
 /// `get_proc` is the host's loader: `glfwGetProcAddress`, `eglGetProcAddress`...
 /// The context has OpenGL 4.3, or 3.3 with the extensions of docs/embedding.md; the refusal names what it lacks.
-Context context_create(GlProc (*get_proc)(const char* name), const ContextDesc& desc = {});
+FNGFX_EXPORT Context context_create(GlProc (*get_proc)(const char* name), const ContextDesc& desc = {});
 /// The same for loaders that return `void*`, such as SDL 2's.
-Context context_create(void* (*get_proc)(const char* name), const ContextDesc& desc = {});
+FNGFX_EXPORT Context context_create(void* (*get_proc)(const char* name), const ContextDesc& desc = {});
 #ifdef _WIN32
 /// The type of `wglGetProcAddress`, without `windows.h`.
 using WglLoader = std::intptr_t(__stdcall*(__stdcall*)(const char* name))();
 /// The same for a bare `wglGetProcAddress`. What it leaves out, OpenGL 1.1, comes from `opengl32.dll`.
-Context context_create(WglLoader get_proc, const ContextDesc& desc = {});
+FNGFX_EXPORT Context context_create(WglLoader get_proc, const ContextDesc& desc = {});
 #endif
 
 /// Makes `context` current on this thread. A context may be current on one thread at a time.
-Status context_make_current(const Context& context);
+FNGFX_EXPORT Status context_make_current(const Context& context);
 /// Leaves this thread with no current module context.
-void context_release_current();
+FNGFX_EXPORT void context_release_current();
 
 /// All zero for an empty context.
-ContextStats context_stats(const Context& context);
+FNGFX_EXPORT ContextStats context_stats(const Context& context);
 
 /// Deletes all that the context and its objects hold in GL; objects that outlive it refuse calls and can still be
 /// destroyed. If the context is not current on this thread, it is abandoned instead.
-void context_destroy(Context& context);
+FNGFX_EXPORT void context_destroy(Context& context);
 
 /// Lets go with no GL call, now or in any destructor. Call it when the GL context has gone or was reset.
-void context_abandon(Context& context);
+FNGFX_EXPORT void context_abandon(Context& context);
 
 } // namespace fn::gfx
 

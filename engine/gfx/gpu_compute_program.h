@@ -24,12 +24,12 @@ struct ComputeProgram {
 ///
 /// `gl_GlobalInvocationID`, `gl_WorkGroupID` and `gl_NumWorkGroups` keep their meaning when `dispatch_1d` has to split
 /// a dispatch. Names that begin with `fngfx_` are reserved.
-ComputeProgram compile_compute(std::string_view body, int local_size_x, std::string_view preamble = {});
+FNGFX_EXPORT ComputeProgram compile_compute(std::string_view body, int local_size_x, std::string_view preamble = {});
 
 /// Deletes a program that `compile_compute` made in the current context. Does nothing for 0.
-Status delete_compute_program(unsigned program);
+FNGFX_EXPORT Status delete_compute_program(unsigned program);
 /// The same, and empties `program`.
-Status delete_compute_program(ComputeProgram& program);
+FNGFX_EXPORT Status delete_compute_program(ComputeProgram& program);
 
 } // namespace fn::gfx
 

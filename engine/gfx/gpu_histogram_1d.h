@@ -20,24 +20,25 @@ struct GpuHistogram1D : GpuObject {
 };
 
 /// Makes a cleared histogram of 1 to k_max_histogram_bins bins.
-GpuHistogram1D gpu_histogram_1d_create(int nbins);
+FNGFX_EXPORT GpuHistogram1D gpu_histogram_1d_create(int nbins);
 
 /// Sets every count to zero.
-Status gpu_histogram_1d_clear(const GpuHistogram1D& histogram);
+FNGFX_EXPORT Status gpu_histogram_1d_clear(const GpuHistogram1D& histogram);
 
 /// Adds the first `count` floats of `samples`, each to bin floor((x - min) * nbins / (max - min)), as double precision
 /// gives it. `min` and `max` are finite, and `min < max`. Shaders that run afterwards see the new counts.
-Status gpu_histogram_1d_accumulate(const GpuHistogram1D& histogram, const Ssbo& samples, int count, float min,
-                                   float max, TopEdge top = TopEdge::open);
+FNGFX_EXPORT Status gpu_histogram_1d_accumulate(const GpuHistogram1D& histogram, const Ssbo& samples, int count,
+                                                float min, float max, TopEdge top = TopEdge::open);
 
 /// Waits for the GPU, then writes `nbins` counts to `out`. Fails if a count has passed 2^32 - 1 since the last clear.
-Status gpu_histogram_1d_readback(const GpuHistogram1D& histogram, unsigned* out, HistogramOutliers* outliers = nullptr);
+FNGFX_EXPORT Status gpu_histogram_1d_readback(const GpuHistogram1D& histogram, unsigned* out,
+                                              HistogramOutliers* outliers = nullptr);
 
 /// The counts, labelled with the range that they were accumulated over. Valid while the histogram lives.
-HistogramView gpu_histogram_1d_view(const GpuHistogram1D& histogram, float min, float max);
+FNGFX_EXPORT HistogramView gpu_histogram_1d_view(const GpuHistogram1D& histogram, float min, float max);
 
 /// Frees the histogram early and leaves it empty.
-void gpu_histogram_1d_destroy(GpuHistogram1D& histogram);
+FNGFX_EXPORT void gpu_histogram_1d_destroy(GpuHistogram1D& histogram);
 
 } // namespace fn::gfx
 

@@ -71,29 +71,29 @@ struct ImageHistogramResult {
 
 struct GpuImageHistogram : GpuObject {};
 
-GpuImageHistogram gpu_image_histogram_create(const ImageHistogramDesc& desc = {});
+FNGFX_EXPORT GpuImageHistogram gpu_image_histogram_create(const ImageHistogramDesc& desc = {});
 
 /// Replaces the counts with those of `image`. Does not wait; shaders that run afterwards see the new counts.
-Status gpu_image_histogram_update(GpuImageHistogram& histogram, const ImageView& image,
-                                  const HistogramRegion& region = {});
+FNGFX_EXPORT Status gpu_image_histogram_update(GpuImageHistogram& histogram, const ImageView& image,
+                                               const HistogramRegion& region = {});
 
 /// The same, with separate counts for each box, all in one dispatch. A pixel of the region belongs to a box if its
 /// centre does, so a box that is empty, not finite or outside gives zeros, as does a record that is not in use.
-Status gpu_image_histogram_update_boxes(GpuImageHistogram& histogram, const ImageView& image, const BoxBuffer& boxes,
-                                        const HistogramRegion& region = {});
+FNGFX_EXPORT Status gpu_image_histogram_update_boxes(GpuImageHistogram& histogram, const ImageView& image,
+                                                     const BoxBuffer& boxes, const HistogramRegion& region = {});
 
 /// The counts on the GPU: `max_boxes * channels` records, in the order of ImageHistogramResult::histograms, zero past
 /// those of the last update. The same for as long as the histogram lives.
-HistogramView gpu_image_histogram_view(const GpuImageHistogram& histogram);
+FNGFX_EXPORT HistogramView gpu_image_histogram_view(const GpuImageHistogram& histogram);
 
 /// The oldest finished result that has not been collected, or `not_ready`. Never waits.
-Result<ImageHistogramResult> gpu_image_histogram_poll(GpuImageHistogram& histogram);
+FNGFX_EXPORT Result<ImageHistogramResult> gpu_image_histogram_poll(GpuImageHistogram& histogram);
 
 /// Waits for the result of the last update. Results that were not polled are discarded.
-Result<ImageHistogramResult> gpu_image_histogram_read(GpuImageHistogram& histogram);
+FNGFX_EXPORT Result<ImageHistogramResult> gpu_image_histogram_read(GpuImageHistogram& histogram);
 
 /// Frees the histogram early and leaves it empty.
-void gpu_image_histogram_destroy(GpuImageHistogram& histogram);
+FNGFX_EXPORT void gpu_image_histogram_destroy(GpuImageHistogram& histogram);
 
 } // namespace fn::gfx
 

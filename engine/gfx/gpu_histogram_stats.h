@@ -35,21 +35,22 @@ struct HistogramStats {
 struct GpuHistogramStats : GpuObject {};
 
 /// Makes room for the statistics of histograms with the number and the bins of `shape`.
-GpuHistogramStats gpu_histogram_stats_create(const HistogramView& shape, const HistogramStatsDesc& desc = {});
+FNGFX_EXPORT GpuHistogramStats gpu_histogram_stats_create(const HistogramView& shape,
+                                                          const HistogramStatsDesc& desc = {});
 
 /// Computes the statistics of `histograms`. Does not wait; shaders that run afterwards see them.
-Status gpu_histogram_stats_update(GpuHistogramStats& stats, const HistogramView& histograms);
+FNGFX_EXPORT Status gpu_histogram_stats_update(GpuHistogramStats& stats, const HistogramView& histograms);
 
 /// One std430 record for each histogram, the same for as long as `stats` lives:
 ///
 ///     struct Stats { uint count; float mean, trimmed_mean, deviation; float percentiles[4]; uint cumulative[BINS]; };
-BufferView gpu_histogram_stats_buffer(const GpuHistogramStats& stats);
+FNGFX_EXPORT BufferView gpu_histogram_stats_buffer(const GpuHistogramStats& stats);
 
 /// Waits for the last update, and gives the statistics of each histogram.
-Result<std::vector<HistogramStats>> gpu_histogram_stats_read(const GpuHistogramStats& stats);
+FNGFX_EXPORT Result<std::vector<HistogramStats>> gpu_histogram_stats_read(const GpuHistogramStats& stats);
 
 /// Frees the statistics early and leaves the object empty.
-void gpu_histogram_stats_destroy(GpuHistogramStats& stats);
+FNGFX_EXPORT void gpu_histogram_stats_destroy(GpuHistogramStats& stats);
 
 } // namespace fn::gfx
 

@@ -115,32 +115,33 @@ struct ImagePlane {
 /// A texture with one level and its origin at the top left. It has a linear filter, so the host can draw it as it is.
 /// A YUV image has such a texture for each plane. To turn it or take a part, change the view that it converts to.
 struct GpuImage : GpuObject {
-    operator ImageView() const;
+    FNGFX_EXPORT operator ImageView() const;
 };
 
 /// The pixels are undefined until written.
-GpuImage gpu_image_create(const GpuImageDesc& desc);
+FNGFX_EXPORT GpuImage gpu_image_create(const GpuImageDesc& desc);
 
 /// Replaces all pixels, top row first. `row_bytes` is the distance between rows, and 0 means packed. It does not wait
 /// for the GPU, and the memory is free again when it returns.
-Status gpu_image_upload(const GpuImage& image, std::span<const std::byte> pixels, std::size_t row_bytes = 0);
+FNGFX_EXPORT Status gpu_image_upload(const GpuImage& image, std::span<const std::byte> pixels,
+                                     std::size_t row_bytes = 0);
 
 /// The same with one entry for each plane of the image's layout.
-Status gpu_image_upload_planes(const GpuImage& image, std::span<const ImagePlane> planes);
+FNGFX_EXPORT Status gpu_image_upload_planes(const GpuImage& image, std::span<const ImagePlane> planes);
 
 /// Fills `rgb` with any picture, upright, as the library reads it: for display, or to convert once for many calls.
 /// If `rgb` has another size it is made anew in its own format, and if it is empty as `rgba8`.
-Status gpu_image_convert(const ImageView& picture, GpuImage& rgb);
+FNGFX_EXPORT Status gpu_image_convert(const ImageView& picture, GpuImage& rgb);
 
 /// Waits for the GPU and gives all pixels in packed rows. `pixels` must have exactly their size. Not for YUV.
-Status gpu_image_readback(const GpuImage& image, std::span<std::byte> pixels);
+FNGFX_EXPORT Status gpu_image_readback(const GpuImage& image, std::span<std::byte> pixels);
 
 /// GL's name of the texture, or of the first plane; 0 when empty.
-unsigned gpu_image_texture(const GpuImage& image);
+FNGFX_EXPORT unsigned gpu_image_texture(const GpuImage& image);
 /// What the image was created with; a size of 0 when empty.
-GpuImageDesc gpu_image_desc(const GpuImage& image);
+FNGFX_EXPORT GpuImageDesc gpu_image_desc(const GpuImage& image);
 
-void gpu_image_destroy(GpuImage& image);
+FNGFX_EXPORT void gpu_image_destroy(GpuImage& image);
 
 } // namespace fn::gfx
 

@@ -13,8 +13,8 @@ namespace fn::gfx {
 /// Keeps what has been planned, uploaded and compiled so far. Destroying it cancels the load.
 struct GpuLoading : GpuObject {};
 
-GpuLoading gpu_loading_create();
-void gpu_loading_destroy(GpuLoading& loading);
+FNGFX_EXPORT GpuLoading gpu_loading_create();
+FNGFX_EXPORT void gpu_loading_destroy(GpuLoading& loading);
 
 /// Works for about `milliseconds` on what `create` needs, and gives `not_ready` until that has run to its end. Then it
 /// gives the status of `create`, and `loading` is free for another load.
@@ -28,10 +28,11 @@ void gpu_loading_destroy(GpuLoading& loading);
 /// of those that runs out of time gives an empty object with `not_ready`. Keep only the objects of the last time.
 /// Each call finishes at least one piece of work, and a piece cannot be cut: a driver that has no parallel compiler
 /// takes longer than this for one program.
-Status gpu_loading_advance(GpuLoading& loading, const std::function<Status()>& create, float milliseconds = 4);
+FNGFX_EXPORT Status gpu_loading_advance(GpuLoading& loading, const std::function<Status()>& create,
+                                        float milliseconds = 4);
 
 /// From 0 to under 1 during a load, and 0 between loads. An estimate, which never falls.
-float gpu_loading_progress(const GpuLoading& loading);
+FNGFX_EXPORT float gpu_loading_progress(const GpuLoading& loading);
 
 } // namespace fn::gfx
 

@@ -13,7 +13,7 @@ namespace fn::gfx {
 namespace detail {
 struct State;
 struct StateDeleter {
-    void operator()(State* state) const noexcept;
+    FNGFX_EXPORT void operator()(State* state) const noexcept;
 };
 } // namespace detail
 

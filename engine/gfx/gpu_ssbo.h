@@ -25,27 +25,27 @@ struct Ssbo : GpuObject {
     std::size_t bytes = 0;
 
     Ssbo() = default;
-    Ssbo(Ssbo&& other) noexcept;
-    Ssbo& operator=(Ssbo&& other) noexcept;
+    FNGFX_EXPORT Ssbo(Ssbo&& other) noexcept;
+    FNGFX_EXPORT Ssbo& operator=(Ssbo&& other) noexcept;
     ~Ssbo() = default;
 
     operator BufferView() const { return {id, 0, bytes}; }
 };
 
 /// A buffer that holds `data`, or zeros if that is null. `usage` is GL's hint; the default is `GL_DYNAMIC_COPY`.
-Ssbo ssbo_create(std::size_t bytes, const void* data = nullptr, unsigned usage = 0x88EA);
+FNGFX_EXPORT Ssbo ssbo_create(std::size_t bytes, const void* data = nullptr, unsigned usage = 0x88EA);
 
-Status ssbo_upload(const Ssbo& ssbo, std::size_t offset, std::size_t bytes, const void* data);
+FNGFX_EXPORT Status ssbo_upload(const Ssbo& ssbo, std::size_t offset, std::size_t bytes, const void* data);
 
 /// Waits for the GPU and copies the range to `out`. It issues the barrier that it needs.
-Status ssbo_readback(const Ssbo& ssbo, std::size_t offset, std::size_t bytes, void* out);
+FNGFX_EXPORT Status ssbo_readback(const Ssbo& ssbo, std::size_t offset, std::size_t bytes, void* out);
 /// The same for a view, such as another object's result buffer. `out` must have room for `view.bytes`.
-Status buffer_readback(const BufferView& view, void* out);
+FNGFX_EXPORT Status buffer_readback(const BufferView& view, void* out);
 
 /// Binds the whole buffer to a storage binding and leaves it bound, as `glBindBufferBase` does.
-Status ssbo_bind(const Ssbo& ssbo, unsigned index);
+FNGFX_EXPORT Status ssbo_bind(const Ssbo& ssbo, unsigned index);
 
-void ssbo_destroy(Ssbo& ssbo);
+FNGFX_EXPORT void ssbo_destroy(Ssbo& ssbo);
 
 } // namespace fn::gfx
 

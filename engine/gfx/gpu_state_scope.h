@@ -1,6 +1,8 @@
 // Saving and restoring the host's GL state once for many calls.
 #pragma once
 
+#include "gfx/export.h"
+
 #include <memory>
 
 namespace fn::gfx {
@@ -15,8 +17,8 @@ struct Device;
 /// one fence, so poll after the updates and not between them. With no current context a scope does nothing.
 class StateScope {
 public:
-    StateScope();
-    ~StateScope();
+    FNGFX_EXPORT StateScope();
+    FNGFX_EXPORT ~StateScope();
     StateScope(const StateScope&) = delete;
     StateScope& operator=(const StateScope&) = delete;
 

@@ -37,21 +37,21 @@ struct FrameTimes {
     std::vector<StageTime> stages;
 };
 
-GpuTimer gpu_timer_create(const GpuTimerDesc& desc = {});
+FNGFX_EXPORT GpuTimer gpu_timer_create(const GpuTimerDesc& desc = {});
 
 /// Starts a frame and its first stage. A frame that was begun and not ended is forgotten.
-Status gpu_timer_begin(GpuTimer& timer);
+FNGFX_EXPORT Status gpu_timer_begin(GpuTimer& timer);
 /// Ends the stage that has run since the last mark, gives it a name, and starts the next.
-Status gpu_timer_mark(GpuTimer& timer, std::string_view label);
+FNGFX_EXPORT Status gpu_timer_mark(GpuTimer& timer, std::string_view label);
 /// Ends the frame at its last mark.
-Status gpu_timer_end(GpuTimer& timer);
+FNGFX_EXPORT Status gpu_timer_end(GpuTimer& timer);
 
 /// The oldest frame that has finished and was not yet given, or `not_ready`. Never waits.
-Result<FrameTimes> gpu_timer_poll(GpuTimer& timer);
+FNGFX_EXPORT Result<FrameTimes> gpu_timer_poll(GpuTimer& timer);
 /// Waits for the newest ended frame and discards older ones; `not_ready` if there is none.
-Result<FrameTimes> gpu_timer_read(GpuTimer& timer);
+FNGFX_EXPORT Result<FrameTimes> gpu_timer_read(GpuTimer& timer);
 
-void gpu_timer_destroy(GpuTimer& timer);
+FNGFX_EXPORT void gpu_timer_destroy(GpuTimer& timer);
 
 } // namespace fn::gfx
 

@@ -1,6 +1,8 @@
 // How every call reports failure. No exception leaves the library and it prints nothing.
 #pragma once
 
+#include "gfx/export.h"
+
 #include <string>
 
 // Xlib defines Status as a macro, so every public header that uses the name puts the macro aside.

@@ -5,7 +5,7 @@
 #   tests/package/run.sh --all       also those that build everything again in other ways
 #   tests/package/run.sh NAME...     only these checks
 set -euo pipefail
-quick=(programs headers find_package plugin pkg_config deb demo_script git_url)
+quick=(programs headers exports find_package plugin pkg_config deb demo_script git_url)
 slow=(subdirectory shared)
 case ${1:-} in
 '') checks=("${quick[@]}") ;;
@@ -62,6 +62,10 @@ check_headers() {
         printf '%s\0' alone/*.cpp | xargs -0 -n 4 -P "$(nproc)" \
             "$compiler" -std=c++20 -fsyntax-only -Wall -Wextra -Wpedantic -Wshadow -Werror -I "$prefix/include"
     done
+}
+
+check_exports() {
+    "$root/tests/package/exports.sh" "$(dirname "$(find "$prefix" -name libfngfx_gfx.a)")"
 }
 
 check_find_package() {

@@ -86,13 +86,13 @@ private:
 };
 
 /// Null if there is none, or it is no longer alive.
-Device* current_device();
-void set_current_device(std::shared_ptr<Device> device);
+FNGFX_EXPORT Device* current_device();
+FNGFX_EXPORT void set_current_device(std::shared_ptr<Device> device);
 
 /// A new buffer, left bound to `GL_COPY_WRITE_BUFFER`, where `give_storage` must give it `bytes` bytes.
 Buffer allocate_buffer(Device& device, std::size_t bytes, Callback<> give_storage);
 
 /// Hands a failure to the host's log callback.
-void report(const ContextDesc& desc, const Status& status);
+FNGFX_EXPORT void report(const ContextDesc& desc, const Status& status);
 
 } // namespace fn::gfx::detail

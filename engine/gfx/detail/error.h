@@ -14,8 +14,8 @@
 
 namespace fn::gfx::detail {
 
-void append_text(std::string& out, float value);
-void append_text(std::string& out, double value);
+FNGFX_EXPORT void append_text(std::string& out, float value);
+FNGFX_EXPORT void append_text(std::string& out, double value);
 inline void append_text(std::string& out, std::string_view value) {
     out += value;
 }
@@ -36,7 +36,8 @@ std::string text(const Parts&... parts) {
     return out;
 }
 
-struct Refusal : std::exception {
+/// Exported, since one library catches what another throws.
+struct FNGFX_EXPORT Refusal : std::exception {
     Status status;
 
     explicit Refusal(Status why) : status(std::move(why)) {}
@@ -62,7 +63,7 @@ void require_at_most(Value value, Limit limit, std::string_view what) {
 }
 
 /// `invalid_argument` below `least`, `limit_exceeded` above `most`.
-void require_range(std::int64_t value, std::int64_t least, std::int64_t most, std::string_view what);
+FNGFX_EXPORT void require_range(std::int64_t value, std::int64_t least, std::int64_t most, std::string_view what);
 
 /// Refuses a value that is not one of those from 0 to `last`.
 template <class Enum>
@@ -96,6 +97,6 @@ private:
 };
 
 /// Runs the body of a public call that needs no GL context. Whatever it throws comes back as "`name`: message".
-Status guard(const char* name, Callback<> body);
+FNGFX_EXPORT Status guard(const char* name, Callback<> body);
 
 } // namespace fn::gfx::detail

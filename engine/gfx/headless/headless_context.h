@@ -33,27 +33,27 @@ struct HeadlessContext {
 
     HeadlessContext() = default;
     HeadlessContext(HeadlessContext&&) noexcept = default;
-    HeadlessContext& operator=(HeadlessContext&& other) noexcept;
-    ~HeadlessContext();
+    FNGFX_EXPORT HeadlessContext& operator=(HeadlessContext&& other) noexcept;
+    FNGFX_EXPORT ~HeadlessContext();
 
     explicit operator bool() const { return egl != nullptr; }
 };
 
 /// The renderer of each device, or the reason why it cannot be used. Windows has one, which the system chooses.
-std::vector<Result<std::string>> headless_devices();
+FNGFX_EXPORT std::vector<Result<std::string>> headless_devices();
 
 /// Both contexts become current on this thread. After a failure, what was current still is.
-HeadlessContext headless_create(const HeadlessDesc& desc = {});
+FNGFX_EXPORT HeadlessContext headless_create(const HeadlessDesc& desc = {});
 
 /// Makes both contexts current on this thread. They must not be current on another.
-Status headless_make_current(const HeadlessContext& headless);
+FNGFX_EXPORT Status headless_make_current(const HeadlessContext& headless);
 /// Leaves this thread with neither, so that another may take them.
-void headless_release_current();
+FNGFX_EXPORT void headless_release_current();
 
 /// For the caller's own GL loader.
-GlProc headless_get_proc(const char* name);
+FNGFX_EXPORT GlProc headless_get_proc(const char* name);
 
-void headless_destroy(HeadlessContext& headless);
+FNGFX_EXPORT void headless_destroy(HeadlessContext& headless);
 
 } // namespace fn::gfx
 

@@ -80,10 +80,10 @@ struct DetectorHeadDesc {
 /// The preset for `graph`. With no `family` it goes by the model's metadata and by what its last operators compute, and
 /// where those leave a doubt it refuses and lists the candidates. With one, in any letter case, only the shapes must
 /// fit.
-Result<DetectorHeadDesc> detector_head_for(const Graph& graph, std::string_view family = {});
+FNGFX_EXPORT Result<DetectorHeadDesc> detector_head_for(const Graph& graph, std::string_view family = {});
 
 /// The names that `family` can be, in lower case.
-std::vector<std::string> detector_families();
+FNGFX_EXPORT std::vector<std::string> detector_families();
 
 } // namespace fn::gfx
 

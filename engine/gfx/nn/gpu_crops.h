@@ -70,29 +70,29 @@ struct CropsResult {
 struct GpuCrops : GpuObject {};
 
 /// For batches of this shape: up to `n` crops of `w` by `h` pixels.
-GpuCrops gpu_crops_create(TensorShape batch, const CropsDesc& desc = {});
+FNGFX_EXPORT GpuCrops gpu_crops_create(TensorShape batch, const CropsDesc& desc = {});
 
 /// Writes a crop of each box in use to the first items of `batch`, in the boxes' order, and leaves the other items as
 /// they are. Of too many boxes, those with the best scores are kept. A box that is empty, not finite or outside the
 /// picture gives a crop of `fill`, and is the first to be left out. Does not wait.
-Status gpu_crops_update(GpuCrops& crops, Tensor& batch, const ImageView& image, const BoxBuffer& boxes,
-                        const std::optional<CropTurns>& turns = {});
+FNGFX_EXPORT Status gpu_crops_update(GpuCrops& crops, Tensor& batch, const ImageView& image, const BoxBuffer& boxes,
+                                     const std::optional<CropTurns>& turns = {});
 
 /// The last update's crops, the same buffer for as long as `crops` lives. Records past `count` are zero. It is also
 /// the count that network_run_items takes.
 ///
 ///     struct Crop { vec2 origin, right, down; float x, y, w, h, score; int class_id; uint id, record; };
 ///     layout(std430) readonly buffer Crops { uint count; uint left_out; Crop crops[]; };
-BufferView gpu_crops_buffer(const GpuCrops& crops);
+FNGFX_EXPORT BufferView gpu_crops_buffer(const GpuCrops& crops);
 
 /// The oldest finished result that has not been collected, or `not_ready`. Never waits.
-Result<CropsResult> gpu_crops_poll(GpuCrops& crops);
+FNGFX_EXPORT Result<CropsResult> gpu_crops_poll(GpuCrops& crops);
 
 /// Waits for the result of the last update. Results that were not polled are discarded.
-Result<CropsResult> gpu_crops_read(GpuCrops& crops);
+FNGFX_EXPORT Result<CropsResult> gpu_crops_read(GpuCrops& crops);
 
 /// Frees the crops early and leaves them empty.
-void gpu_crops_destroy(GpuCrops& crops);
+FNGFX_EXPORT void gpu_crops_destroy(GpuCrops& crops);
 
 } // namespace fn::gfx
 

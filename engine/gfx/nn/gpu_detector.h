@@ -68,49 +68,49 @@ struct DetectorMasksDesc {
 struct GpuDetector : GpuObject {};
 
 /// Plans, compiles and warms up. `onnx_load_detector` in gfx/onnx/onnx_detector.h gives a graph from a file.
-GpuDetector gpu_detector_create(const Graph& graph, const DetectorDesc& desc = {});
+FNGFX_EXPORT GpuDetector gpu_detector_create(const Graph& graph, const DetectorDesc& desc = {});
 
 /// All zero for an empty detector.
-DetectorInfo gpu_detector_info(const GpuDetector& detector);
+FNGFX_EXPORT DetectorInfo gpu_detector_info(const GpuDetector& detector);
 
 /// For the runs that follow.
-Status gpu_detector_set_thresholds(GpuDetector& detector, float min_score, float nms_iou);
+FNGFX_EXPORT Status gpu_detector_set_thresholds(GpuDetector& detector, float min_score, float nms_iou);
 
 /// For the runs that follow, keeps only the boxes whose class is one of these. None stands for all.
-Status gpu_detector_set_classes(GpuDetector& detector, std::span<const int> classes);
+FNGFX_EXPORT Status gpu_detector_set_classes(GpuDetector& detector, std::span<const int> classes);
 
 /// Queues one run on `image`, whose values go from 0 to 1 as a display's do. `frame` only tags the result: pass what
 /// `gpu_tracker_update` returned for this picture, and hand the result to `gpu_tracker_associate` when it comes.
-Status gpu_detector_run(GpuDetector& detector, const ImageView& image, std::uint64_t frame = 0);
+FNGFX_EXPORT Status gpu_detector_run(GpuDetector& detector, const ImageView& image, std::uint64_t frame = 0);
 
 /// The oldest finished result that was not yet given, or `not_ready`. Never waits.
-Result<DetectorResult> gpu_detector_poll(GpuDetector& detector);
+FNGFX_EXPORT Result<DetectorResult> gpu_detector_poll(GpuDetector& detector);
 /// Waits for the newest run and discards older results. `not_ready` before the first run and, with frames in flight,
 /// once the newest has been given.
-Result<DetectorResult> gpu_detector_read(GpuDetector& detector);
+FNGFX_EXPORT Result<DetectorResult> gpu_detector_read(GpuDetector& detector);
 
 /// The last run's boxes, for the host's shaders; the same buffer for as long as the detector lives:
 ///
 ///     struct Detection { float x, y, w, h, score; int class_id; };
 ///     layout(std430) readonly buffer Detections { uint count; uint truncated; Detection detections[]; };
-BufferView gpu_detector_buffer(const GpuDetector& detector);
+FNGFX_EXPORT BufferView gpu_detector_buffer(const GpuDetector& detector);
 /// The same as boxes, best first, with their count, scores and classes.
-BoxBuffer gpu_detector_boxes(const GpuDetector& detector);
+FNGFX_EXPORT BoxBuffer gpu_detector_boxes(const GpuDetector& detector);
 /// Their points, as in DetectorResult: a std430 array of vec4, with zeros after the last box's. Empty if there are
 /// none.
-BufferView gpu_detector_points(const GpuDetector& detector);
+FNGFX_EXPORT BufferView gpu_detector_points(const GpuDetector& detector);
 
 /// Queues the drawing of the last run's masks into every pixel of a texture, of any size and of a format that
 /// `tensor_to_image` takes. Each channel gets the chance, from 0 to 1, that the pixel is part of the object.
-Status gpu_detector_draw_masks(const GpuDetector& detector, const ImageView& target,
-                               const DetectorMasksDesc& desc = {});
+FNGFX_EXPORT Status gpu_detector_draw_masks(const GpuDetector& detector, const ImageView& target,
+                                            const DetectorMasksDesc& desc = {});
 
 /// The detector's own network and the input of its last run, for `network_capture` and `network_profile`. They are
 /// null for an empty detector, and must not be destroyed or moved from.
-Network* gpu_detector_network(GpuDetector& detector);
-const Tensor* gpu_detector_input(const GpuDetector& detector);
+FNGFX_EXPORT Network* gpu_detector_network(GpuDetector& detector);
+FNGFX_EXPORT const Tensor* gpu_detector_input(const GpuDetector& detector);
 
-void gpu_detector_destroy(GpuDetector& detector);
+FNGFX_EXPORT void gpu_detector_destroy(GpuDetector& detector);
 
 } // namespace fn::gfx
 

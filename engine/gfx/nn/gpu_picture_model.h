@@ -69,26 +69,26 @@ struct GpuPictureModel : GpuObject {};
 
 /// The picture is the graph's first input with 1, 3 or 4 channels. Every other input that it reads must be state, with
 /// an output of its shape. Outputs that are neither written nor state are not computed. Compiles and allocates all.
-GpuPictureModel gpu_picture_model_create(const Graph& graph, const PictureModelDesc& desc = {});
-void gpu_picture_model_destroy(GpuPictureModel& model);
+FNGFX_EXPORT GpuPictureModel gpu_picture_model_create(const Graph& graph, const PictureModelDesc& desc = {});
+FNGFX_EXPORT void gpu_picture_model_destroy(GpuPictureModel& model);
 
 /// All zero for an empty object.
-PictureModelInfo gpu_picture_model_info(const GpuPictureModel& model);
+FNGFX_EXPORT PictureModelInfo gpu_picture_model_info(const GpuPictureModel& model);
 
 /// Runs the network on `picture`, and scales its result bilinearly to fill `target`, without any letterbox. That has
 /// any size, and a format that `tensor_to_image` takes; a missing alpha is 1. Does not wait.
-Status gpu_picture_model_run(GpuPictureModel& model, const ImageView& picture, const ImageView& target);
+FNGFX_EXPORT Status gpu_picture_model_run(GpuPictureModel& model, const ImageView& picture, const ImageView& target);
 
 /// With fp16 in `desc.network`: whether a half has overflowed in any run so far, of those that the GPU has finished.
 /// Ask once a frame; it never waits, and so tells a frame or two late. With `wait` it does wait, for tools and tests.
-Result<bool> gpu_picture_model_overflowed(GpuPictureModel& model, bool wait = false);
+FNGFX_EXPORT Result<bool> gpu_picture_model_overflowed(GpuPictureModel& model, bool wait = false);
 
 /// Sets a recurrent model's state to zeros, as at the start: for a seek or a cut.
-Status gpu_picture_model_reset(GpuPictureModel& model);
+FNGFX_EXPORT Status gpu_picture_model_reset(GpuPictureModel& model);
 
 /// For its steps and its memory, and for the CPU: its output 0 is the result before `range` and scaling, as planes of
 /// `output_size`. Null for an empty object.
-Network* gpu_picture_model_network(GpuPictureModel& model);
+FNGFX_EXPORT Network* gpu_picture_model_network(GpuPictureModel& model);
 
 } // namespace fn::gfx
 

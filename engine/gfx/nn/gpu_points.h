@@ -36,24 +36,24 @@ struct PointsResult {
 struct GpuPoints : GpuObject {};
 
 /// Makes room for the points of as many items as `crops` has.
-GpuPoints gpu_points_create(const GpuCrops& crops, const PointsDesc& desc);
+FNGFX_EXPORT GpuPoints gpu_points_create(const GpuCrops& crops, const PointsDesc& desc);
 
 /// Maps `found` through the last update of `crops`. It holds exactly the floats of every item of the batch, as an
 /// output of a network with `max_items` does. Does not wait; shaders that run afterwards see the points.
-Status gpu_points_update(GpuPoints& points, const GpuCrops& crops, const BufferView& found);
+FNGFX_EXPORT Status gpu_points_update(GpuPoints& points, const GpuCrops& crops, const BufferView& found);
 
 /// A std430 array of vec4, with point `p` of item `i` at `i * points + p` and zeros for the items that are not in use.
 /// The same for as long as `points` lives.
-BufferView gpu_points_buffer(const GpuPoints& points);
+FNGFX_EXPORT BufferView gpu_points_buffer(const GpuPoints& points);
 
 /// The oldest finished result that has not been collected, or `not_ready`. Never waits.
-Result<PointsResult> gpu_points_poll(GpuPoints& points);
+FNGFX_EXPORT Result<PointsResult> gpu_points_poll(GpuPoints& points);
 
 /// Waits for the result of the last update. Results that were not polled are discarded.
-Result<PointsResult> gpu_points_read(GpuPoints& points);
+FNGFX_EXPORT Result<PointsResult> gpu_points_read(GpuPoints& points);
 
 /// Frees the points early and leaves them empty.
-void gpu_points_destroy(GpuPoints& points);
+FNGFX_EXPORT void gpu_points_destroy(GpuPoints& points);
 
 } // namespace fn::gfx
 

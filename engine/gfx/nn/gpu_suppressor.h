@@ -34,25 +34,25 @@ struct SuppressorResult {
 
 struct GpuSuppressor : GpuObject {};
 
-GpuSuppressor gpu_suppressor_create(const SuppressorDesc& desc = {});
+FNGFX_EXPORT GpuSuppressor gpu_suppressor_create(const SuppressorDesc& desc = {});
 
 /// For the updates that follow.
-Status gpu_suppressor_set_thresholds(GpuSuppressor& suppressor, float min_score, float nms_iou);
+FNGFX_EXPORT Status gpu_suppressor_set_thresholds(GpuSuppressor& suppressor, float min_score, float nms_iou);
 
 /// Queues the work, and does not wait. A box that is empty or not finite is dropped.
-Status gpu_suppressor_update(GpuSuppressor& suppressor, const BoxBuffer& boxes);
+FNGFX_EXPORT Status gpu_suppressor_update(GpuSuppressor& suppressor, const BoxBuffer& boxes);
 
 /// The last update's boxes, in a buffer that is laid out as `gpu_detector_buffer` is, and a std430 array with a `uint`
 /// for each: the record that it came from. Both are the same for as long as the suppressor lives.
-BoxBuffer gpu_suppressor_boxes(const GpuSuppressor& suppressor);
-BufferView gpu_suppressor_sources(const GpuSuppressor& suppressor);
+FNGFX_EXPORT BoxBuffer gpu_suppressor_boxes(const GpuSuppressor& suppressor);
+FNGFX_EXPORT BufferView gpu_suppressor_sources(const GpuSuppressor& suppressor);
 
 /// The oldest finished result that has not been collected, or `not_ready`. Never waits.
-Result<SuppressorResult> gpu_suppressor_poll(GpuSuppressor& suppressor);
+FNGFX_EXPORT Result<SuppressorResult> gpu_suppressor_poll(GpuSuppressor& suppressor);
 /// Waits for the result of the last update. Results that were not polled are discarded.
-Result<SuppressorResult> gpu_suppressor_read(GpuSuppressor& suppressor);
+FNGFX_EXPORT Result<SuppressorResult> gpu_suppressor_read(GpuSuppressor& suppressor);
 
-void gpu_suppressor_destroy(GpuSuppressor& suppressor);
+FNGFX_EXPORT void gpu_suppressor_destroy(GpuSuppressor& suppressor);
 
 } // namespace fn::gfx
 

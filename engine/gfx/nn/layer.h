@@ -95,16 +95,16 @@ struct PoolDesc {
 /// One layer, compiled for one input shape.
 struct Layer : GpuObject {};
 
-Layer layer_create_conv(TensorShape input, const ConvDesc& desc);
-Layer layer_create_dense(TensorShape input, const DenseDesc& desc);
-Layer layer_create_pool(TensorShape input, const PoolDesc& desc);
-Layer layer_create_activation(TensorShape input, Activation activation);
+FNGFX_EXPORT Layer layer_create_conv(TensorShape input, const ConvDesc& desc);
+FNGFX_EXPORT Layer layer_create_dense(TensorShape input, const DenseDesc& desc);
+FNGFX_EXPORT Layer layer_create_pool(TensorShape input, const PoolDesc& desc);
+FNGFX_EXPORT Layer layer_create_activation(TensorShape input, Activation activation);
 /// Softmax across the channels of each pixel.
-Layer layer_create_softmax(TensorShape input);
-void layer_destroy(Layer& layer);
+FNGFX_EXPORT Layer layer_create_softmax(TensorShape input);
+FNGFX_EXPORT void layer_destroy(Layer& layer);
 
 /// All zero for an empty layer.
-TensorShape layer_output_shape(const Layer& layer);
+FNGFX_EXPORT TensorShape layer_output_shape(const Layer& layer);
 
 /// The GPU memory that a layer holds. No later call adds to it.
 struct LayerMemory {
@@ -112,11 +112,11 @@ struct LayerMemory {
     std::size_t scratch_bytes = 0; ///< All else. Zero unless `trainable` or `argmax` was set.
 };
 
-LayerMemory layer_memory(const Layer& layer);
+FNGFX_EXPORT LayerMemory layer_memory(const Layer& layer);
 
 /// Runs the layer. `output` is not `input`. `residual` is given if and only if the layer was made with one; it may
 /// be `output`.
-Status layer_forward(Layer& layer, const Tensor& input, Tensor& output, const Tensor* residual = nullptr);
+FNGFX_EXPORT Status layer_forward(Layer& layer, const Tensor& input, Tensor& output, const Tensor* residual = nullptr);
 
 /// Where layer_backward writes the gradients that the caller wants.
 struct LayerBackwardDesc {
@@ -127,11 +127,11 @@ struct LayerBackwardDesc {
 /// Carries the loss's gradient back through the layer's latest forward pass, whose input was `input`, and replaces
 /// the gradients of its weights and bias. The bits are the same on every run on one device. A convolution or dense
 /// layer must be `trainable`. A gradient that is written is none of the call's other tensors.
-Status layer_backward(Layer& layer, const Tensor& input, const Tensor& output_gradient,
-                      const LayerBackwardDesc& desc = {});
+FNGFX_EXPORT Status layer_backward(Layer& layer, const Tensor& input, const Tensor& output_gradient,
+                                   const LayerBackwardDesc& desc = {});
 
 /// Takes rate * gradient from a trainable layer's weights and bias.
-Status layer_sgd_step(Layer& layer, float rate);
+FNGFX_EXPORT Status layer_sgd_step(Layer& layer, float rate);
 
 enum class LayerTensor : std::uint8_t {
     weights,         ///< Of a trainable layer, in the order that its Desc gives.
@@ -142,12 +142,13 @@ enum class LayerTensor : std::uint8_t {
 };
 
 /// A tensor that the layer owns, valid while it lives; null if it has no such tensor.
-const Tensor* layer_tensor(const Layer& layer, LayerTensor which);
+FNGFX_EXPORT const Tensor* layer_tensor(const Layer& layer, LayerTensor which);
 
 /// Softmax across the channels of `logits`, and its cross-entropy against `targets`: probabilities of the same shape
 /// (one-hot for plain labels). `loss` is {N, 1, H, W}, and `gradient` is that of the mean of `loss` by `logits`.
 /// The first call with a shape compiles.
-Status tensor_softmax_cross_entropy(const Tensor& logits, const Tensor& targets, Tensor& loss, Tensor& gradient);
+FNGFX_EXPORT Status tensor_softmax_cross_entropy(const Tensor& logits, const Tensor& targets, Tensor& loss,
+                                                 Tensor& gradient);
 
 } // namespace fn::gfx
 

@@ -69,25 +69,25 @@ struct Network : GpuObject {};
 
 /// Plans, compiles, allocates and runs once, so that no later call compiles or allocates GPU memory. The graph is not
 /// needed afterwards. ContextDesc's program cache shortens this on later starts.
-Network network_create(const Graph& graph, const NetworkDesc& desc = {});
-void network_destroy(Network& network);
+FNGFX_EXPORT Network network_create(const Graph& graph, const NetworkDesc& desc = {});
+FNGFX_EXPORT void network_destroy(Network& network);
 
 /// Valid, with its buffers, while the network lives. Empty for an empty network.
-const NetworkInfo& network_info(const Network& network);
+FNGFX_EXPORT const NetworkInfo& network_info(const Network& network);
 
 /// Queues one run, after which the host's shaders can read `outputs`. It takes a tensor for each of `input_shapes`;
 /// tensor_from_image fills one from a texture.
-Status network_run(Network& network, std::span<const Tensor> inputs);
-Status network_run(Network& network, const Tensor& input);
+FNGFX_EXPORT Status network_run(Network& network, std::span<const Tensor> inputs);
+FNGFX_EXPORT Status network_run(Network& network, const Tensor& input);
 
 /// The same for the first items only, of a network with `max_items`. Their number is the `uint` that `count` starts
 /// with, as the buffers of crops and of a detector do. The other items are not computed, and their outputs are zero.
-Status network_run_items(Network& network, std::span<const Tensor> inputs, const BufferView& count);
-Status network_run_items(Network& network, const Tensor& input, const BufferView& count);
+FNGFX_EXPORT Status network_run_items(Network& network, std::span<const Tensor> inputs, const BufferView& count);
+FNGFX_EXPORT Status network_run_items(Network& network, const Tensor& input, const BufferView& count);
 
 /// Queues a copy of an output of the latest run into `tensor`, for tensor_to_image, for another network, or for this
 /// one's next run. The tensor has the output's shape, but for axes of size 1: a [1, H, W] mask fits {1, 1, H, W}.
-Status network_output_to_tensor(const Network& network, int output, Tensor& tensor);
+FNGFX_EXPORT Status network_output_to_tensor(const Network& network, int output, Tensor& tensor);
 
 struct NetworkResult {
     std::uint64_t frame = 0;                 ///< As given to network_request.
@@ -98,18 +98,18 @@ struct NetworkResult {
 };
 
 /// Queues a copy of the latest run's outputs for the CPU, and returns at once.
-Status network_request(Network& network, std::uint64_t frame = 0);
+FNGFX_EXPORT Status network_request(Network& network, std::uint64_t frame = 0);
 /// The oldest request that has finished, or `not_ready`. It never waits.
-Result<NetworkResult> network_poll(Network& network);
+FNGFX_EXPORT Result<NetworkResult> network_poll(Network& network);
 /// Waits for the outputs of the latest run, which need no request. For tools and tests.
-Result<NetworkResult> network_read(Network& network);
+FNGFX_EXPORT Result<NetworkResult> network_read(Network& network);
 
 /// A run that also copies what `steps[step]` wrote into `maps`, a tensor of that step's `feature_maps` shape.
 /// With `max_items`, it is the first item's.
-Status network_capture(Network& network, std::span<const Tensor> inputs, int step, Tensor& maps);
+FNGFX_EXPORT Status network_capture(Network& network, std::span<const Tensor> inputs, int step, Tensor& maps);
 
 /// A run in which each step is timed alone. It waits for the GPU, and gives microseconds in the order of `steps`.
-Result<std::vector<double>> network_profile(Network& network, std::span<const Tensor> inputs);
+FNGFX_EXPORT Result<std::vector<double>> network_profile(Network& network, std::span<const Tensor> inputs);
 
 } // namespace fn::gfx
 

@@ -33,22 +33,22 @@ struct TensorShape {
 struct Tensor : GpuObject {};
 
 /// Makes a tensor of zeros, or of `values` (n * c * h * w of them). It must fit one storage block of the device.
-Tensor tensor_create(TensorShape shape, std::span<const float> values = {});
-void tensor_destroy(Tensor& tensor);
+FNGFX_EXPORT Tensor tensor_create(TensorShape shape, std::span<const float> values = {});
+FNGFX_EXPORT void tensor_destroy(Tensor& tensor);
 
 /// All zero for an empty tensor.
-TensorShape tensor_shape(const Tensor& tensor);
+FNGFX_EXPORT TensorShape tensor_shape(const Tensor& tensor);
 /// For the host's shaders; valid while the tensor lives. After writing it, issue `GL_SHADER_STORAGE_BARRIER_BIT`.
-BufferView tensor_buffer(const Tensor& tensor);
+FNGFX_EXPORT BufferView tensor_buffer(const Tensor& tensor);
 
 /// Replaces every value. `values` holds n * c * h * w floats.
-Status tensor_upload(Tensor& tensor, std::span<const float> values);
+FNGFX_EXPORT Status tensor_upload(Tensor& tensor, std::span<const float> values);
 
 /// Sets every value to zero, on the GPU: how a recurrent network's state is reset.
-Status tensor_clear(Tensor& tensor);
+FNGFX_EXPORT Status tensor_clear(Tensor& tensor);
 
 /// Waits for the GPU and gives every value. For tools and tests.
-Result<std::vector<float>> tensor_read(const Tensor& tensor);
+FNGFX_EXPORT Result<std::vector<float>> tensor_read(const Tensor& tensor);
 
 enum class ChannelOrder : std::uint8_t { rgb, bgr };
 
@@ -79,7 +79,8 @@ struct TensorFromImageDesc {
 /// Crops, resizes and normalises a texture in one pass; row 0 of the tensor is the picture's top. Gives the
 /// rectangle of the tensor that the crop fills, which is what maps a network's coordinates back to the picture.
 /// A context's first call with each filter compiles.
-Result<Rect> tensor_from_image(Tensor& tensor, const ImageView& image, const TensorFromImageDesc& desc = {});
+FNGFX_EXPORT Result<Rect> tensor_from_image(Tensor& tensor, const ImageView& image,
+                                            const TensorFromImageDesc& desc = {});
 
 /// Each channel is written as value * scale + offset. One channel gives grey; a missing alpha is 1.
 struct TensorToImageDesc {
@@ -93,7 +94,7 @@ struct TensorToImageDesc {
 
 /// Writes level 0 of a texture of the tensor's width and height, ready for the host to sample, blit or read. Its
 /// format is R, RG or RGBA in 8, 16, 16F or 32F, RGB10_A2 or R11F_G11F_B10F. A context's first call compiles.
-Status tensor_to_image(const Tensor& tensor, const ImageView& image, const TensorToImageDesc& desc = {});
+FNGFX_EXPORT Status tensor_to_image(const Tensor& tensor, const ImageView& image, const TensorToImageDesc& desc = {});
 
 } // namespace fn::gfx
 

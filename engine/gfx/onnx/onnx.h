@@ -34,9 +34,9 @@ struct OnnxDesc {
 
 /// The file is untrusted: whatever is wrong with it, or past a limit, gives an empty graph whose status says what.
 /// One message lists the nodes that are not supported. External data is read from the file's folder and below.
-Graph onnx_load(const std::string& path, const OnnxDesc& desc = {});
+FNGFX_EXPORT Graph onnx_load(const std::string& path, const OnnxDesc& desc = {});
 /// The same from memory, where external data is refused. The bytes are not needed afterwards.
-Graph onnx_load(std::span<const std::byte> bytes, const OnnxDesc& desc = {});
+FNGFX_EXPORT Graph onnx_load(std::span<const std::byte> bytes, const OnnxDesc& desc = {});
 
 /// Inputs and outputs as a model declares them. A symbolic size is -1.
 struct OnnxSignature {
@@ -46,16 +46,17 @@ struct OnnxSignature {
 };
 
 /// Reads only the signature: enough to recognise a model and to choose its input size.
-Result<OnnxSignature> onnx_signature(const std::string& path);
-Result<OnnxSignature> onnx_signature(std::span<const std::byte> bytes);
+FNGFX_EXPORT Result<OnnxSignature> onnx_signature(const std::string& path);
+FNGFX_EXPORT Result<OnnxSignature> onnx_signature(std::span<const std::byte> bytes);
 
 /// The model's own outputs of one item's run, as NetworkResult::outputs gives them. Each is cut to its true size where
 /// that depends on the data. Look at `Graph::overflow_output` first, where there is one.
-Result<std::vector<OnnxTensor>> onnx_outputs(const Graph& graph, std::span<const std::vector<float>> outputs);
+FNGFX_EXPORT Result<std::vector<OnnxTensor>> onnx_outputs(const Graph& graph,
+                                                          std::span<const std::vector<float>> outputs);
 
 /// Read and write a file that holds one TensorProto.
-Result<OnnxTensor> onnx_tensor_load(const std::string& path);
-Status onnx_tensor_save(const std::string& path, const OnnxTensor& tensor);
+FNGFX_EXPORT Result<OnnxTensor> onnx_tensor_load(const std::string& path);
+FNGFX_EXPORT Status onnx_tensor_save(const std::string& path, const OnnxTensor& tensor);
 
 } // namespace fn::gfx
 

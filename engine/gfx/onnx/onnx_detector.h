@@ -18,6 +18,6 @@ struct OnnxDetectorDesc {
 };
 
 /// Otherwise as `onnx_load`.
-Graph onnx_load_detector(const std::string& path, const OnnxDetectorDesc& desc = {});
+FNGFX_EXPORT Graph onnx_load_detector(const std::string& path, const OnnxDetectorDesc& desc = {});
 
 } // namespace fn::gfx

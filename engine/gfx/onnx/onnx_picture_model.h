@@ -23,6 +23,6 @@ struct OnnxPictureModelDesc {
 
 /// Further inputs with open sizes are a recurrent model's state, and get the shapes of its last outputs. Otherwise as
 /// `onnx_load`.
-Graph onnx_load_picture_model(const std::string& path, const OnnxPictureModelDesc& desc = {});
+FNGFX_EXPORT Graph onnx_load_picture_model(const std::string& path, const OnnxPictureModelDesc& desc = {});
 
 } // namespace fn::gfx

@@ -15,18 +15,18 @@ inline constexpr float k_max_background_blur = 1000;
 /// format that `tensor_to_image` takes. Neither call waits.
 struct GpuBackground : GpuObject {};
 
-GpuBackground gpu_background_create();
-void gpu_background_destroy(GpuBackground& background);
+FNGFX_EXPORT GpuBackground gpu_background_create();
+FNGFX_EXPORT void gpu_background_destroy(GpuBackground& background);
 
 /// A Gaussian blur with a deviation of `blur` pixels, from 1, of the background alone: what is kept leaves no halo.
 /// A larger picture or a smaller blur than before may allocate.
-Status gpu_background_blur(GpuBackground& background, const ImageView& picture, const ImageView& mask, float blur,
-                           const ImageView& target);
+FNGFX_EXPORT Status gpu_background_blur(GpuBackground& background, const ImageView& picture, const ImageView& mask,
+                                        float blur, const ImageView& target);
 
 /// Puts the picture over `other`, which is scaled to cover it and cut evenly. A texture of one pixel gives a colour.
 /// Alpha is not multiplied in, so over a transparent pixel the result is the picture with the mask as its alpha.
-Status gpu_background_replace(GpuBackground& background, const ImageView& picture, const ImageView& mask,
-                              const ImageView& other, const ImageView& target);
+FNGFX_EXPORT Status gpu_background_replace(GpuBackground& background, const ImageView& picture, const ImageView& mask,
+                                           const ImageView& other, const ImageView& target);
 
 } // namespace fn::gfx
 

@@ -44,32 +44,33 @@ struct CorrelationResult {
 
 struct GpuCorrelator : GpuObject {};
 
-GpuCorrelator gpu_correlator_create(const CorrelatorDesc& desc);
+FNGFX_EXPORT GpuCorrelator gpu_correlator_create(const CorrelatorDesc& desc);
 
 /// Scores the floats of `pattern` at every offset of each signal; the signals' floats lie one after another. Scores are
 /// -1 to 1, and 0 where either side has no variance. A sample that is not finite reads as 0. Does not wait; shaders
 /// that run afterwards see the scores and the peaks.
-Status gpu_correlator_update(GpuCorrelator& correlator, const BufferView& signals, const BufferView& pattern);
+FNGFX_EXPORT Status gpu_correlator_update(GpuCorrelator& correlator, const BufferView& signals,
+                                          const BufferView& pattern);
 
 /// A float for each offset of each signal, signal after signal. The same for as long as the correlator lives.
-BufferView gpu_correlator_scores(const GpuCorrelator& correlator);
+FNGFX_EXPORT BufferView gpu_correlator_scores(const GpuCorrelator& correlator);
 
 /// One std430 record for each signal, the same for as long as the correlator lives:
 ///
 ///     struct Peak { int offset; float fraction; float score; };
-BufferView gpu_correlator_buffer(const GpuCorrelator& correlator);
+FNGFX_EXPORT BufferView gpu_correlator_buffer(const GpuCorrelator& correlator);
 
 /// The oldest finished result that has not been collected, or `not_ready`. Never waits.
-Result<CorrelationResult> gpu_correlator_poll(GpuCorrelator& correlator);
+FNGFX_EXPORT Result<CorrelationResult> gpu_correlator_poll(GpuCorrelator& correlator);
 
 /// Waits for the peaks of the last update. Results that were not polled are discarded.
-Result<CorrelationResult> gpu_correlator_read(GpuCorrelator& correlator);
+FNGFX_EXPORT Result<CorrelationResult> gpu_correlator_read(GpuCorrelator& correlator);
 
 /// Waits for the scores of the last update.
-Result<std::vector<float>> gpu_correlator_read_scores(const GpuCorrelator& correlator);
+FNGFX_EXPORT Result<std::vector<float>> gpu_correlator_read_scores(const GpuCorrelator& correlator);
 
 /// Frees the correlator early and leaves it empty.
-void gpu_correlator_destroy(GpuCorrelator& correlator);
+FNGFX_EXPORT void gpu_correlator_destroy(GpuCorrelator& correlator);
 
 } // namespace fn::gfx
 

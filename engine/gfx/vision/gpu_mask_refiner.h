@@ -24,17 +24,17 @@ struct MaskRefinerDesc {
 
 struct GpuMaskRefiner : GpuObject {};
 
-GpuMaskRefiner gpu_mask_refiner_create(const MaskRefinerDesc& desc = {});
-void gpu_mask_refiner_destroy(GpuMaskRefiner& refiner);
+FNGFX_EXPORT GpuMaskRefiner gpu_mask_refiner_create(const MaskRefinerDesc& desc = {});
+FNGFX_EXPORT void gpu_mask_refiner_destroy(GpuMaskRefiner& refiner);
 
 /// Takes the next frame and its mask, which is the first channel of a texture of any size that covers the same view.
 /// Most of the work is done at the mask's size, so give it as the network made it. `target` has the picture's size and
 /// a format that `tensor_to_image` takes, such as `GL_R8`. Does not wait. A mask of a new size allocates, and resets.
-Status gpu_mask_refiner_run(GpuMaskRefiner& refiner, const ImageView& picture, const ImageView& mask,
-                            const ImageView& target);
+FNGFX_EXPORT Status gpu_mask_refiner_run(GpuMaskRefiner& refiner, const ImageView& picture, const ImageView& mask,
+                                         const ImageView& target);
 
 /// Forgets the earlier frames: for a seek.
-Status gpu_mask_refiner_reset(GpuMaskRefiner& refiner);
+FNGFX_EXPORT Status gpu_mask_refiner_reset(GpuMaskRefiner& refiner);
 
 } // namespace fn::gfx
 

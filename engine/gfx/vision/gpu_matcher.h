@@ -80,39 +80,39 @@ struct ScoreMap {
 
 struct GpuMatcher : GpuObject {};
 
-GpuMatcher gpu_matcher_create(const MatcherDesc& desc = {});
+FNGFX_EXPORT GpuMatcher gpu_matcher_create(const MatcherDesc& desc = {});
 
 /// Copies the template, which may be 1 pixel to as large as the pictures. A new size may compile and allocate.
 /// A masked template with a side over 32 pixels waits for the GPU, as its outline is traced on the CPU.
 /// With scales or alpha, every template allocates and waits.
-Status gpu_matcher_set_template(GpuMatcher& matcher, const MatchTemplate& pattern);
+FNGFX_EXPORT Status gpu_matcher_set_template(GpuMatcher& matcher, const MatchTemplate& pattern);
 
 /// Scores every place where the template lies inside `image`, and picks the peaks. Does not wait; shaders that run
 /// afterwards see both. A template larger than the picture is an error.
 /// With scales or alpha it searches from coarse to fine, which gives peaks but no map of scores.
-Status gpu_matcher_update(GpuMatcher& matcher, const ImageView& image);
+FNGFX_EXPORT Status gpu_matcher_update(GpuMatcher& matcher, const ImageView& image);
 
 /// The last update's scores as an R32F texture with a top-left origin. Valid until either size changes.
-ImageView gpu_matcher_scores(const GpuMatcher& matcher);
+FNGFX_EXPORT ImageView gpu_matcher_scores(const GpuMatcher& matcher);
 
 /// The last update's peaks, as `max_peaks` std430 records, the same for as long as the matcher lives:
 ///
 ///     struct Peak { vec4 box; vec2 offset; float score; uint found; };
-BufferView gpu_matcher_buffer(const GpuMatcher& matcher);
+FNGFX_EXPORT BufferView gpu_matcher_buffer(const GpuMatcher& matcher);
 /// The same as boxes, best first. They have scores only with `MatchScore::correlation`, where higher is better.
-BoxBuffer gpu_matcher_boxes(const GpuMatcher& matcher);
+FNGFX_EXPORT BoxBuffer gpu_matcher_boxes(const GpuMatcher& matcher);
 
 /// The oldest finished result that has not been collected, or `not_ready`. Never waits.
-Result<MatchResult> gpu_matcher_poll(GpuMatcher& matcher);
+FNGFX_EXPORT Result<MatchResult> gpu_matcher_poll(GpuMatcher& matcher);
 
 /// Waits for the peaks of the last update. Results that were not polled are discarded.
-Result<MatchResult> gpu_matcher_read(GpuMatcher& matcher);
+FNGFX_EXPORT Result<MatchResult> gpu_matcher_read(GpuMatcher& matcher);
 
 /// Waits for the scores of the last update.
-Result<ScoreMap> gpu_matcher_read_scores(const GpuMatcher& matcher);
+FNGFX_EXPORT Result<ScoreMap> gpu_matcher_read_scores(const GpuMatcher& matcher);
 
 /// Frees the matcher early and leaves it empty.
-void gpu_matcher_destroy(GpuMatcher& matcher);
+FNGFX_EXPORT void gpu_matcher_destroy(GpuMatcher& matcher);
 
 } // namespace fn::gfx
 

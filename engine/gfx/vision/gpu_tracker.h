@@ -158,64 +158,65 @@ struct TrackPictures {
 
 struct GpuTracker : GpuObject {};
 
-GpuTracker gpu_tracker_create(const TrackerDesc& desc = {});
+FNGFX_EXPORT GpuTracker gpu_tracker_create(const TrackerDesc& desc = {});
 
 /// Starts to follow `box`, which must overlap `image`. The picture may be that of the last update or of the next.
 /// Refused if the tracker is full; tracks that detections start or retire count once a result has shown them.
-Result<TrackId> gpu_tracker_add(GpuTracker& tracker, const ImageView& image, const Box& box);
+FNGFX_EXPORT Result<TrackId> gpu_tracker_add(GpuTracker& tracker, const ImageView& image, const Box& box);
 
 /// The same for any number of boxes, at the cost of one. Gives their ids in order; adds all or none.
-Result<std::vector<TrackId>> gpu_tracker_add(GpuTracker& tracker, const ImageView& image,
-                                             std::span<const TrackDesc> tracks);
+FNGFX_EXPORT Result<std::vector<TrackId>> gpu_tracker_add(GpuTracker& tracker, const ImageView& image,
+                                                          std::span<const TrackDesc> tracks);
 
 /// Starts a track afresh from `box` of `image`. It keeps its id, class and age.
-Status gpu_tracker_refresh(GpuTracker& tracker, TrackId id, const ImageView& image, const Box& box);
+FNGFX_EXPORT Status gpu_tracker_refresh(GpuTracker& tracker, TrackId id, const ImageView& image, const Box& box);
 
 /// Ends a track. The others are not affected.
-Status gpu_tracker_remove(GpuTracker& tracker, TrackId id);
+FNGFX_EXPORT Status gpu_tracker_remove(GpuTracker& tracker, TrackId id);
 
 /// Moves every track on to `image` and gives that frame's number, from 0. Shaders that run afterwards see the new
 /// boxes. The texture may be 8-bit, 16-bit or sRGB, grey or colour, or floats of linear light up to 1,000; it is not
 /// needed after the call. If the picture's size changes, the boxes are scaled with it.
-Result<std::uint64_t> gpu_tracker_update(GpuTracker& tracker, const ImageView& image);
+FNGFX_EXPORT Result<std::uint64_t> gpu_tracker_update(GpuTracker& tracker, const ImageView& image);
 
 /// Hands in everything that a detector found on `frame`, which is the last update's or up to `max_delay` before it,
 /// and not before the last call's. Detections refresh the tracks that they match on that frame, and others start new
 /// ones, as `rules` has it; both are then carried forward to the last update. Other tracks have missed a keyframe.
 /// An empty list means that the detector found nothing: if none ran, make no call.
-Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame, std::span<const Detection> detections);
+FNGFX_EXPORT Status gpu_tracker_associate(GpuTracker& tracker, std::uint64_t frame,
+                                          std::span<const Detection> detections);
 
 /// The same for detections that are on the GPU, in up to k_max_tracks records, with the same result and no copy to the
 /// CPU. One that is not finite or whose class is negative cannot be refused there, and counts as `unplaced`.
-Status gpu_tracker_associate_boxes(GpuTracker& tracker, std::uint64_t frame, const BoxBuffer& detections);
+FNGFX_EXPORT Status gpu_tracker_associate_boxes(GpuTracker& tracker, std::uint64_t frame, const BoxBuffer& detections);
 
 /// The oldest finished result of an update that has not been collected, or `not_ready`. Never waits.
-Result<TrackerResult> gpu_tracker_poll(GpuTracker& tracker);
+FNGFX_EXPORT Result<TrackerResult> gpu_tracker_poll(GpuTracker& tracker);
 
 /// Waits for the tracks as they are now: the last update's, with all that was added, removed or associated since.
 /// Results that were not polled are discarded.
-Result<TrackerResult> gpu_tracker_read(GpuTracker& tracker);
+FNGFX_EXPORT Result<TrackerResult> gpu_tracker_read(GpuTracker& tracker);
 
 /// The tracks as they are now, on the GPU; the same buffer for as long as the tracker lives. It has `max_tracks`
 /// records, and a track keeps its place among them:
 ///
 ///     struct Track { vec4 box; vec2 shift; float score; uint state; uint id; int class_id; uint age; uint missed; };
 ///     layout(std430) readonly buffer Tracks { vec2 pan; uint live_count; uint unplaced; Track tracks[]; };
-BufferView gpu_tracker_buffer(const GpuTracker& tracker);
+FNGFX_EXPORT BufferView gpu_tracker_buffer(const GpuTracker& tracker);
 /// What lies beside those records, place for place:
 ///
 ///     struct TrackDetails { float detection_score; uint detections; };
 ///     layout(std430) readonly buffer Details { vec2 shift; float zoom, roll, confidence; uint cut; TrackDetails of[];
 ///     };
-BufferView gpu_tracker_details_buffer(const GpuTracker& tracker);
+FNGFX_EXPORT BufferView gpu_tracker_details_buffer(const GpuTracker& tracker);
 /// The tracks as boxes, with their scores, classes and ids. Only the tracks that are `tracked` are in use.
-BoxBuffer gpu_tracker_boxes(const GpuTracker& tracker);
+FNGFX_EXPORT BoxBuffer gpu_tracker_boxes(const GpuTracker& tracker);
 
 /// Draws one track's pictures, for display. They last until the next call of this function.
-Result<TrackPictures> gpu_tracker_inspect(GpuTracker& tracker, TrackId id);
+FNGFX_EXPORT Result<TrackPictures> gpu_tracker_inspect(GpuTracker& tracker, TrackId id);
 
 /// Frees the tracker early and leaves it empty.
-void gpu_tracker_destroy(GpuTracker& tracker);
+FNGFX_EXPORT void gpu_tracker_destroy(GpuTracker& tracker);
 
 } // namespace fn::gfx
 

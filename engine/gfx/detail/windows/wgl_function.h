@@ -6,7 +6,7 @@
 namespace fn::gfx::detail {
 
 /// Any GL function of the current context, or null. `wglGetProcAddress` alone lacks those of OpenGL 1.1.
-GlProc wgl_function(WglLoader get_proc, const char* name);
+FNGFX_EXPORT GlProc wgl_function(WglLoader get_proc, const char* name);
 
 } // namespace fn::gfx::detail
 #endif

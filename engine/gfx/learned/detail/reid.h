@@ -9,6 +9,6 @@
 namespace fn::gfx::detail {
 
 /// Refuses a graph that does not take one colour picture and give one vector, and says how. No GL call.
-ReidModel make_reid_model(Graph graph, const CropsDesc& crops, Precision precision = Precision::fp32);
+FNGFX_EXPORT ReidModel make_reid_model(Graph graph, const CropsDesc& crops, Precision precision = Precision::fp32);
 
 } // namespace fn::gfx::detail

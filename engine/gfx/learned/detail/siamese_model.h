@@ -31,6 +31,6 @@ struct SiameseGraphs {
 };
 
 /// Refuses graphs that do not fit each other or the layout, and says how.
-TrackerModel make_siamese_model(const SiameseLayout& layout, SiameseGraphs graphs);
+FNGFX_EXPORT TrackerModel make_siamese_model(const SiameseLayout& layout, SiameseGraphs graphs);
 
 } // namespace fn::gfx::detail

@@ -1,6 +1,8 @@
 // What Ultralytics' exporters, and those that follow them, write into a model's metadata. Values are Python literals.
 #pragma once
 
+#include "gfx/export.h"
+
 #include <glm/vec2.hpp>
 
 #include <map>
@@ -19,6 +21,6 @@ struct ModelNotes {
     int stride = 0;
 };
 
-ModelNotes read_model_notes(const std::map<std::string, std::string>& metadata);
+FNGFX_EXPORT ModelNotes read_model_notes(const std::map<std::string, std::string>& metadata);
 
 } // namespace fn::gfx::detail

@@ -27,6 +27,6 @@ constexpr std::optional<IntegerRange> narrow_range(ElementType type) {
 }
 
 /// The nearest half float, with ties to even.
-double round_to_half(double value);
+FNGFX_EXPORT double round_to_half(double value);
 
 } // namespace fn::gfx::detail

@@ -22,61 +22,61 @@ public:
     int rank(ValueId value) const { return static_cast<int>(m_nodes[value].shape.size()); }
     ElementType type(ValueId value) const { return m_nodes[value].type; }
     /// Null unless the value is a constant.
-    std::shared_ptr<const Values> values(ValueId value) const;
-    void name(ValueId value, const std::string& name);
+    FNGFX_EXPORT std::shared_ptr<const Values> values(ValueId value) const;
+    FNGFX_EXPORT void name(ValueId value, const std::string& name);
 
-    ValueId input(const Shape& shape, ElementType type = ElementType::float32);
-    ValueId constant(const Shape& shape, ElementType type, Values values);
+    FNGFX_EXPORT ValueId input(const Shape& shape, ElementType type = ElementType::float32);
+    FNGFX_EXPORT ValueId constant(const Shape& shape, ElementType type, Values values);
     /// A constant that the model holds. It adds to the budget of `charge`.
-    ValueId weights(const Shape& shape, ElementType type, Values values);
-    ValueId scalar(double value, ElementType type = ElementType::float32);
+    FNGFX_EXPORT ValueId weights(const Shape& shape, ElementType type, Values values);
+    FNGFX_EXPORT ValueId scalar(double value, ElementType type = ElementType::float32);
 
-    ValueId reshape(ValueId value, const Shape& shape);
+    FNGFX_EXPORT ValueId reshape(ValueId value, const Shape& shape);
     /// Converts as C does: a fraction is dropped, a narrow integer wraps, and a half float is rounded.
-    ValueId cast(ValueId value, ElementType type);
+    FNGFX_EXPORT ValueId cast(ValueId value, ElementType type);
     /// The same numbers, which the caller knows to suit the type.
-    ValueId retype(ValueId value, ElementType type);
+    FNGFX_EXPORT ValueId retype(ValueId value, ElementType type);
     /// Brings a value of a narrow integer type back into its range, as overflow does. Other types stay as they are.
-    ValueId wrap(ValueId value);
+    FNGFX_EXPORT ValueId wrap(ValueId value);
     /// See StridedOp. It is not folded, since it may repeat each element many times.
-    ValueId windows(ValueId value, const Shape& shape, const Shape& strides);
-    ValueId transpose(ValueId value, const std::vector<int>& order);
+    FNGFX_EXPORT ValueId windows(ValueId value, const Shape& shape, const Shape& strides);
+    FNGFX_EXPORT ValueId transpose(ValueId value, const std::vector<int>& order);
     /// Positions first, first + step, ... along an axis.
-    ValueId slice(ValueId value, int axis, std::int64_t first, std::int64_t count, std::int64_t step = 1);
+    FNGFX_EXPORT ValueId slice(ValueId value, int axis, std::int64_t first, std::int64_t count, std::int64_t step = 1);
     /// Broadcasts by NumPy's rules to exactly `shape`.
-    ValueId expand(ValueId value, const Shape& shape);
+    FNGFX_EXPORT ValueId expand(ValueId value, const Shape& shape);
     /// See LookupOp.
-    ValueId lookup(ValueId value, int axis, std::vector<int> indices, float fill = 0);
+    FNGFX_EXPORT ValueId lookup(ValueId value, int axis, std::vector<int> indices, float fill = 0);
     /// See GatherOp. The positions are broadcast to the value's shape on every other axis.
-    ValueId gather(ValueId value, int axis, ValueId positions);
-    ValueId concat(std::span<const ValueId> parts, int axis);
+    FNGFX_EXPORT ValueId gather(ValueId value, int axis, ValueId positions);
+    FNGFX_EXPORT ValueId concat(std::span<const ValueId> parts, int axis);
 
     /// Broadcasts the operands together.
-    ValueId apply(Function function, std::vector<ValueId> operands);
+    FNGFX_EXPORT ValueId apply(Function function, std::vector<ValueId> operands);
     /// Folds distinct axes with add, mul, min or max, and leaves them with size 1.
-    ValueId reduce(Function function, ValueId value, std::vector<int> axes);
+    FNGFX_EXPORT ValueId reduce(Function function, ValueId value, std::vector<int> axes);
     /// The sum of a * b over distinct axes, which it leaves with size 1. Both have one rank, and broadcast together.
     /// In graph_products.cpp.
-    ValueId contract(ValueId a, ValueId b, const std::vector<int>& axes);
+    FNGFX_EXPORT ValueId contract(ValueId a, ValueId b, const std::vector<int>& axes);
     /// See TopOp: the first `count` positions along the last axis.
-    ValueId top(ValueId value, std::int64_t count);
+    FNGFX_EXPORT ValueId top(ValueId value, std::int64_t count);
     /// See SuppressOp. Each row keeps up to `count` boxes.
-    ValueId suppress(ValueId boxes, float max_iou, std::int64_t count);
+    FNGFX_EXPORT ValueId suppress(ValueId boxes, float max_iou, std::int64_t count);
     /// A ConvOp or PoolOp whose geometry the caller has checked.
-    ValueId layer(Op op, ValueId value, const Shape& shape);
+    FNGFX_EXPORT ValueId layer(Op op, ValueId value, const Shape& shape);
 
     /// Adds a finished graph that reads `inputs` in place of its own, and gives its outputs. In graph_embedding.cpp.
-    std::vector<ValueId> embed(const GraphData& graph, std::span<const ValueId> inputs);
+    FNGFX_EXPORT std::vector<ValueId> embed(const GraphData& graph, std::span<const ValueId> inputs);
 
     /// Counts elements that are computed at load against a budget, so that a small file cannot take long to import.
-    void charge(std::int64_t elements);
+    FNGFX_EXPORT void charge(std::int64_t elements);
 
     /// What a value is if each key of `assumed` is the constant beside it. Null if it still depends on an input or on
     /// a layer. `assumed` keeps what is worked out on the way.
-    std::shared_ptr<const Values> values_assuming(ValueId value, std::map<ValueId, ValueId>& assumed);
+    FNGFX_EXPORT std::shared_ptr<const Values> values_assuming(ValueId value, std::map<ValueId, ValueId>& assumed);
 
     /// Ends the graph. The builder is spent.
-    GraphData finish(std::span<const ValueId> outputs);
+    FNGFX_EXPORT GraphData finish(std::span<const ValueId> outputs);
 
 private:
     ValueId append(Node node);
@@ -95,9 +95,9 @@ private:
 /// What folding no values with add, mul, min or max gives.
 double identity_of(Function function);
 /// The shape that two broadcast to.
-Shape broadcast_shape(const Shape& a, const Shape& b);
+FNGFX_EXPORT Shape broadcast_shape(const Shape& a, const Shape& b);
 /// Refuses a table of indices or weights that is longer than k_max_table.
-void check_table_size(std::int64_t size);
+FNGFX_EXPORT void check_table_size(std::int64_t size);
 
 /// A value with arithmetic, so that an operator is written as its formula.
 struct Term {

@@ -37,11 +37,11 @@ constexpr std::int64_t k_output_alignment = 64;
 constexpr int k_bound_inputs = 3;
 
 /// The product of the sizes on axes [first, last); a `last` of -1 is the rank.
-std::int64_t product(const Shape& shape, int first = 0, int last = -1);
+FNGFX_EXPORT std::int64_t product(const Shape& shape, int first = 0, int last = -1);
 /// The product of all sizes. Refuses a negative size and more than k_max_elements.
-std::int64_t checked_elements(const Shape& shape);
-Shape dense_strides(const Shape& shape);
-std::string describe(const Shape& shape);
+FNGFX_EXPORT std::int64_t checked_elements(const Shape& shape);
+FNGFX_EXPORT Shape dense_strides(const Shape& shape);
+FNGFX_EXPORT std::string describe(const Shape& shape);
 /// Merges axes past the fourth into the width, and makes missing ones 1.
 TensorShape as_tensor_shape(const Shape& shape);
 
@@ -52,7 +52,7 @@ struct Values {
 
     std::size_t size() const { return floats.size() + integers.size(); }
     double operator[](std::size_t i) const { return floats.empty() ? integers[i] : floats[i]; }
-    void append(ElementType type, double value);
+    FNGFX_EXPORT void append(ElementType type, double value);
 };
 
 /// The element-wise functions. Each has a row in graph_data.cpp and a body in shaders/nn/functions.glsl.
@@ -231,7 +231,7 @@ struct ViewSource {
     std::int64_t index;
     std::int64_t run; ///< At least this many elements from here on are consecutive in both.
 };
-ViewSource view_source(std::span<const Node> nodes, const Node& view, std::int64_t index);
+FNGFX_EXPORT ViewSource view_source(std::span<const Node> nodes, const Node& view, std::int64_t index);
 
 /// The flat index in a GatherOp's first operand for its element `index`, given the position; -1 if that is none.
 std::int64_t gather_source(std::span<const Node> nodes, const Node& gather, std::int64_t index, double position);

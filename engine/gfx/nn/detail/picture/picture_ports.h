@@ -19,12 +19,12 @@ struct PicturePorts {
 };
 
 /// The ways in which an input could take a picture. Sizes may be -1, for those that a model leaves open.
-std::vector<PictureAxes> input_readings(const GraphPort& port, std::optional<TensorLayout> layout);
+FNGFX_EXPORT std::vector<PictureAxes> input_readings(const GraphPort& port, std::optional<TensorLayout> layout);
 
 /// Refuses, with the candidates, if there is none or it is in doubt.
 PicturePorts find_picture_ports(const Graph& graph, const PictureModelDesc& desc);
 
 /// As "'mask' [1, 1, 256, 256]".
-std::string describe_port(const GraphPort& port);
+FNGFX_EXPORT std::string describe_port(const GraphPort& port);
 
 } // namespace fn::gfx::detail
