@@ -38,6 +38,19 @@ TEST_CASE("every activation matches the reference, forward and backward, also fa
     check_activation(random, {ActivationKind::clip, -INFINITY, 0.5f}, random_array(random, shape));
 }
 
+TEST_CASE("the named activations have PyTorch's defaults") {
+    const Tensor input = tensor_create({1, 1, 1, 6}, std::vector<float>{-4, -1.5f, 0, 0.75f, 3, 7});
+    const auto check = [&](Activation activation, const std::vector<double>& expected) {
+        Layer layer = layer_create_activation(tensor_shape(input), activation);
+        check_close(test::run_forward(layer, input), expected);
+    };
+    check(k_leaky_relu, {-0.04, -0.015, 0, 0.75, 3, 7});
+    check(k_relu6, {0, 0, 0, 0.75, 3, 6});
+    check(k_hard_tanh, {-1, -1, 0, 0.75, 1, 1});
+    check(k_hard_sigmoid, {0, 0.25, 0.5, 0.625, 1, 1});
+    check(k_elu, {std::expm1(-4.0), std::expm1(-1.5), 0, 0.75, 3, 7});
+}
+
 TEST_CASE("softmax and its cross-entropy match the reference, with large logits and many channels") {
     Random random(442);
     for (const TensorShape shape :

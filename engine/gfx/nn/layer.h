@@ -27,11 +27,19 @@ enum class ActivationKind : std::uint8_t {
     gelu,         ///< x * Phi(x), with the normal distribution's Phi.
 };
 
+/// `alpha` and `beta` are 0 unless given, so a kind that uses them needs them. Those below have the usual values.
 struct Activation {
     ActivationKind kind = ActivationKind::none;
     float alpha = 0;
     float beta = 0;
 };
+
+/// PyTorch's LeakyReLU, ReLU6, Hardtanh, Hardsigmoid and ELU, with their defaults.
+inline constexpr Activation k_leaky_relu{ActivationKind::leaky_relu, 0.01f};
+inline constexpr Activation k_relu6{ActivationKind::clip, 0, 6};
+inline constexpr Activation k_hard_tanh{ActivationKind::clip, -1, 1};
+inline constexpr Activation k_hard_sigmoid{ActivationKind::hard_sigmoid, 1.0f / 6, 0.5f};
+inline constexpr Activation k_elu{ActivationKind::elu, 1};
 
 /// Pixels added around the input.
 struct Padding {
