@@ -9,6 +9,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS engine/gfx/versio
 option(FNGFX_HEADLESS "Build fn::gfx_headless (needs EGL, except on Windows)" ${PROJECT_IS_TOP_LEVEL})
 option(FNGFX_ONNX "Build fn::gfx_onnx (needs protozero)" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
+cmake_dependent_option(FNGFX_C_API "Build fn::gfx_c, the shared library with the C API" ${PROJECT_IS_TOP_LEVEL}
+                       FNGFX_ONNX OFF)
 cmake_dependent_option(FNGFX_DEMO "Build the command and the demos (need FFmpeg, GLFW and Dear ImGui)"
                        ${PROJECT_IS_TOP_LEVEL} "NOT WIN32" OFF)
 option(FNGFX_TESTS "Build the tests and the benchmark (need doctest, ONNX and Protobuf)" ${PROJECT_IS_TOP_LEVEL})

@@ -22,6 +22,10 @@ function(fngfx_install_library name module)
         install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${folder})
     endforeach()
 
+    get_target_property(file fngfx_${name} OUTPUT_NAME)
+    if(NOT file)
+        set(file fngfx_${name})
+    endif()
     if(BUILD_SHARED_LIBS)
         set(private_libs ${arg_LIBS})
         set(arg_LIBS "")
@@ -39,6 +43,10 @@ fngfx_install_library(gfx fngfx FOLDERS gfx gfx/vision gfx/nn LIBS -pthread DESC
 fngfx_install_library(gfx_headless fngfx-headless FOLDERS gfx/headless REQUIRES fngfx LIBS ${headless_libs}
                       DESCRIPTION "An OpenGL context with no display for fngfx")
 fngfx_install_library(gfx_onnx fngfx-onnx FOLDERS gfx/onnx REQUIRES fngfx DESCRIPTION "ONNX import for fngfx")
+fngfx_install_library(c fngfx-c DESCRIPTION "The C API of fngfx")
+if(TARGET fngfx_c)
+    install(FILES ${PROJECT_SOURCE_DIR}/engine/c/fngfx.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endif()
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/fngfx-config.cmake.in fngfx-config.cmake
                               INSTALL_DESTINATION ${package_dir})

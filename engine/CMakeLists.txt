@@ -48,3 +48,7 @@ if(FNGFX_ONNX)
     fngfx_use_protozero(fngfx_gfx_onnx)
     target_link_libraries(fngfx_gfx_onnx PUBLIC fn::gfx)
 endif()
+
+if(FNGFX_C_API)
+    add_subdirectory(c)
+endif()

@@ -56,6 +56,13 @@ foreach(part IN ITEMS core histogram vision nn onnx learned soak)
     set_tests_properties(${part}-baseline PROPERTIES ENVIRONMENT FNGFX_TEST_BASELINE=1 LABELS baseline)
 endforeach()
 
+if(FNGFX_C_API)
+    file(GLOB sources CONFIGURE_DEPENDS c/*.cpp)
+    target_sources(fngfx-tests PRIVATE ${sources})
+    target_link_libraries(fngfx-tests PRIVATE fn::gfx_c)
+    add_test(NAME c-api COMMAND fngfx-tests --source-file=*tests/c/*)
+endif()
+
 # The library gives a software renderer other kernels than a GPU, and tells them apart by name. Mesa lets the name be
 # changed, and other drivers ignore the variable. The seeded graphs take as long as a whole part, so they run apart.
 # The real models run once: compiling them is most of the time.

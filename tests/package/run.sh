@@ -5,7 +5,7 @@
 #   tests/package/run.sh --all       also those that build everything again in other ways
 #   tests/package/run.sh NAME...     only these checks
 set -euo pipefail
-quick=(programs headers exports find_package plugin pkg_config deb demo_script git_url)
+quick=(programs headers exports find_package plugin pkg_config c_library c_examples deb demo_script git_url)
 slow=(subdirectory shared)
 case ${1:-} in
 '') checks=("${quick[@]}") ;;
@@ -17,7 +17,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp -r "$root"/tests/package/{consumer,host} "$root/demo/embed/first" .
+cp -r "$root"/tests/package/{c,consumer,host} "$root/demo/embed/first" .
 prefix="$work/moved prefix"
 
 fail() {
@@ -97,6 +97,32 @@ check_pkg_config() {
     LD_LIBRARY_PATH=$folder/.. quietly ./all_targets
 }
 
+check_c_library() {
+    "$root/tests/package/c_exports.sh" "$(find "$prefix" -name libfngfx.so.1)" "$prefix/include/fngfx.h"
+    # A field that is added later must not fall into what was padding, which an older binary never set.
+    for compiler in gcc clang; do
+        "$compiler" -x c -std=c99 -pedantic -Wall -Wextra -Wpadded -Werror -fsyntax-only "$prefix/include/fngfx.h"
+    done
+    build c in_c -DCMAKE_PREFIX_PATH="$prefix"
+    quietly in_c/linked
+}
+
+check_c_examples() {
+    local folder flags
+    ln -sfn "$prefix" linked
+    folder=$(dirname "$(find "$work/linked/" -name libfngfx.so.1)")
+    read -ra flags < <(PKG_CONFIG_PATH=$folder/pkgconfig pkg-config --cflags --libs fngfx-c)
+    quietly cc -std=c99 c/linked.c -o with_pkg_config "${flags[@]}"
+    LD_LIBRARY_PATH=$folder quietly ./with_pkg_config
+    quietly cc -std=c99 -pedantic -Wall -Wextra -Werror "$root/demo/c/host.c" -I linked/include -lEGL -lGL -ldl -o c_host
+    finds_square() {
+        quietly "$@" "$folder/libfngfx.so.1"
+        grep -qE 'box at (189|190|191), (119|120|121)$' log || { cat log >&2 && fail "$* lost the square"; }
+    }
+    finds_square ./c_host
+    finds_square "$(sed -n 's/^FNGFX_TEST_PYTHON:[A-Z]*=//p' "$root/build/CMakeCache.txt")" "$root/demo/c/track.py"
+}
+
 check_deb() {
     quietly cpack --config "${1:-$root/build}/CPackConfig.cmake" -B deb
     [[ $(dpkg-deb --field deb/fngfx_*.deb Depends) == *libavformat* ]] || fail "the .deb does not depend on FFmpeg"
@@ -104,6 +130,7 @@ check_deb() {
     dpkg-deb --extract deb/fngfx_*.deb unpacked
     quietly unpacked/usr/bin/fngfx info
     test -f unpacked/usr/include/gfx/gl_loader.h || fail "the .deb has no headers"
+    [[ -f unpacked/usr/include/fngfx.h && -n $(find unpacked -name libfngfx.so.1) ]] || fail "the .deb has no C API"
 }
 
 # The first run on a machine with no display.
@@ -121,7 +148,7 @@ embedded() {
     if grep '"command".*consumer/track.cpp' "$1/compile_commands.json" | grep -E ' -(W|O|f|DNDEBUG)'; then
         fail "fngfx changed the consumer's flags"
     fi
-    if grep -E '"file".*/(demo|tests|engine/gfx/(onnx|headless))/' "$1/compile_commands.json"; then
+    if grep -E '"file".*/(demo|tests|engine/c|engine/gfx/(onnx|headless))/' "$1/compile_commands.json"; then
         fail "more than fn::gfx was built"
     fi
 }
@@ -150,6 +177,8 @@ check_shared() {
     check_find_package
     check_plugin
     check_pkg_config
+    check_c_library
+    check_c_examples
 }
 
 install_and_move "$root/build"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the three libraries for Windows with MinGW, static and shared, in build-windows/. Under Wine it runs the
+# Builds the libraries for Windows with MinGW, static and shared, in build-windows/. Under Wine it runs the
 # engine's tests on the static ones, and programs of another project on an installed package of each kind.
 #
 #   tests/platforms/windows.sh          what CI runs: each of the engine's tests once, but for `vision`, the longest
@@ -24,10 +24,11 @@ check() {
 
     rm -rf "$build"/{installed,user}
     cmake --install "$build" --prefix "$build/installed" >/dev/null
+    tests/package/c_exports.sh "$build/installed/bin/fngfx.dll" "$build/installed/include/fngfx.h"
     cmake -S tests/package/win32 -B "$build/user" -G Ninja --toolchain "$PWD/cmake/mingw.cmake" --log-level=WARNING \
         -DCMAKE_FIND_ROOT_PATH="$build/installed;$top/headers"
     cmake --build "$build/user" --parallel "$(nproc)"
-    for program in all_targets first own_window threads; do
+    for program in all_targets first own_window threads in_c; do
         WINEPATH="$WINEPATH;$build/installed/bin" "$wine" "$build/user/$program.exe"
     done
     echo "windows: $1 ok ($((SECONDS - start)) s)"
