@@ -3,15 +3,11 @@
 // One group follows one patch of a grid, and the last group to finish fits the motion to them all.
 layout(local_size_x = 64) in;
 
-#define Partial mat4
-Partial combine(Partial a, Partial b) {
-    return a + b;
-}
-
 #define FINISHED_BINDING 4
 #include "last_group.glsl"
-#include "reduce.glsl"
 #include "vision/camera/motion.glsl"
+#include "vision/camera/sum.glsl"
+// After the sums.
 #include "vision/camera/patch.glsl"
 // After the patches, which it reads.
 #include "vision/camera/fit.glsl"

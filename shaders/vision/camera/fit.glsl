@@ -91,7 +91,7 @@ vec4 polish(vec4 guess, vec3 sharp[2], float within) {
         int index = int(gl_LocalInvocationIndex) + 64 * i;
         terms += normal_terms(guess, index, agreement(guess, index, within) * sharp[i]);
     }
-    mat4 s = group_reduce(terms);
+    mat4 s = group_sum(terms);
     mat4 normal = mat4(vec4(s[0].xy, s[1].xz), vec4(s[0].yz, s[1].yw), vec4(s[1].xy, s[2].xy), vec4(s[1].zw, s[2].yz));
     return guess + inverse(normal + mat4(1e-3)) * s[3];
 }
@@ -117,7 +117,7 @@ Motion fit_motion(Patch mine[2]) {
         bool together = distance(mine[i].shift, s_moves[(own + 64 * i) ^ 2].zw) < 1.5 * longer_side() / k_cells;
         counts[1].xy += vec2(mine[i].kind != k_plain, mine[i].kind == k_kept && together);
     }
-    counts = group_reduce(counts) / float(k_patches);
+    counts = group_sum(counts) / float(k_patches);
     // The support in the direction that has the least: stripes do not tell a shift along them.
     float support = least_of(counts[0].xyz);
     if (support >= k_least_support) {

@@ -9,6 +9,7 @@ const int k_side = 8;
 const float k_cells = 64.0; // Along the picture's longer side, in the search.
 const int k_reach = 10;     // In cells: 15% of that side.
 const int k_window = k_side + 2 * k_reach, k_offsets = 2 * k_reach + 1;
+const int k_run = k_offsets / 3;   // The offsets that one invocation tries: 63 runs are all of them.
 const float k_flat = 1e-4;         // The variance of a patch with nothing to follow: 2.5 grey levels, squared.
 const float k_noise = 4e-6;        // The least variance of a difference: half a grey level, squared.
 const float k_alike = 0.35;        // The most of its variance that a patch may have left unexplained, and be the same.
@@ -31,6 +32,7 @@ struct Patch {
 
 shared float s_patch[k_side * k_side], s_window[k_window * k_window];
 shared uint s_best;
+shared bool s_textured;
 
 float grey(sampler2D pyramid, vec2 position, float level) {
     return dot(textureLod(pyramid, position * u_picture.zw, level).rgb, vec3(0.3, 0.55, 0.15));
@@ -44,19 +46,27 @@ vec2 sample_offset(int index, int side) {
     return vec2(index % side, index / side) - 0.5 * float(side - 1);
 }
 
-// The variances of the patch and of the window at this offset, and their covariance.
-vec3 moments_at(ivec2 offset) {
-    vec2 sums = vec2(0.0);
-    vec3 products = vec3(0.0);
+// The variances of the patch and of the window, and their covariance, at `k_run` offsets in a row. Those share most
+// of their samples, so each is read once.
+void moments_from(ivec2 first, out vec3 moments[k_run]) {
+    float origin = s_patch[0];
+    vec2 own_sums = vec2(0.0);
+    vec3 sums[k_run];
+    for (int i = 0; i < k_run; ++i) sums[i] = vec3(0.0);
     for (int y = 0; y < k_side; ++y) {
+        float row[k_side + k_run - 1];
+        for (int x = 0; x < row.length(); ++x) row[x] = s_window[(first.y + y) * k_window + first.x + x] - origin;
         for (int x = 0; x < k_side; ++x) {
-            vec2 pair = vec2(s_patch[y * k_side + x], s_window[(y + offset.y) * k_window + x + offset.x]) - s_patch[0];
-            sums += pair;
-            products += pair.xyx * pair.xyy;
+            float value = s_patch[y * k_side + x] - origin;
+            own_sums += value * vec2(1.0, value);
+            for (int i = 0; i < k_run; ++i) sums[i] += row[x + i] * vec3(1.0, row[x + i], value);
         }
     }
     float count = float(k_side * k_side);
-    return (products - sums.xyx * sums.xyy / count) / count;
+    for (int i = 0; i < k_run; ++i) {
+        vec2 both = vec2(own_sums.x, sums[i].x);
+        moments[i] = (vec3(own_sums.y, sums[i].yz) - both.xyx * both.xyy / count) / count;
+    }
 }
 
 // The best shift, to a whole cell.
@@ -68,16 +78,21 @@ vec2 search(vec2 centre, float cell, out bool textured, out bool alike) {
         s_window[i] = grey(u_now, centre + cell * sample_offset(i, k_window), level);
     if (own == 0) s_best = 0u;
     group_sync();
+    // The last invocation repeats the run before it.
+    int first = min(own * k_run, k_offsets * k_offsets - k_run);
+    vec3 moments[k_run];
+    moments_from(ivec2(first % k_offsets, first / k_offsets), moments);
     uint best = 0u;
-    for (int i = own; i < k_offsets * k_offsets; i += stride) {
-        vec3 moments = moments_at(ivec2(i % k_offsets, i / k_offsets));
-        float likeness = 2.0 * moments.z / (moments.x + moments.y + k_flat);
-        best = max(best, uint((2.0 + likeness - k_nearer * length(sample_offset(i, k_offsets))) * 1e5) << 10 | uint(i));
+    for (int i = 0; i < k_run; ++i) {
+        float likeness = 2.0 * moments[i].z / (moments[i].x + moments[i].y + k_flat);
+        float merit = 2.0 + likeness - k_nearer * length(sample_offset(first + i, k_offsets));
+        best = max(best, uint(merit * 1e5) << 10 | uint(first + i));
     }
     atomicMax(s_best, best);
-    vec3 in_place = moments_at(ivec2(k_reach));
-    textured = max(in_place.x, in_place.y) > k_flat;
+    const int in_place = k_reach * k_offsets + k_reach;
+    if (own == in_place / k_run) s_textured = max(moments[in_place % k_run].x, moments[in_place % k_run].y) > k_flat;
     group_sync();
+    textured = s_textured;
     alike = float(s_best >> 10) > (2.0 + k_roughly_alike) * 1e5;
     return cell * sample_offset(int(s_best & 1023u), k_offsets);
 }
@@ -101,7 +116,7 @@ vec3 refine(vec2 centre, inout vec2 shift, int level, float pitch, out vec3 slop
     vec4 terms = vec4(0.5 * (before + now), now.z - before.z); // The gradient, the value and the difference.
     float seen = inside(position, texel) && inside(position + shift, texel) ? 1.0 : 0.0;
     mat4 sums =
-        group_reduce(seen * mat4(terms, terms * terms, vec4(terms.xy * terms.w, terms.x * terms.y, 1.0), vec4(0.0)));
+        group_sum(seen * mat4(terms, terms * terms, vec4(terms.xy * terms.w, terms.x * terms.y, 1.0), vec4(0.0)));
 
     float count = max(sums[2].w, 1.0);
     vec4 mean = sums[0] / count, variance = sums[1] / count - mean * mean;
@@ -128,15 +143,18 @@ Patch follow_patch(vec2 centre) {
     bool textured, alike;
     vec2 shift = search(centre, cell, textured, alike);
     int top = min(findMSB(int(cell)), k_coarsest);
-    vec3 slopes;
-    // The search chose what looks alike, so this level's information is not used.
-    refine(centre, shift, top, 1.0, slopes);
-    bool shaped = textured && least_of(slopes) > k_corner * (slopes.x + slopes.z - least_of(slopes));
+    bool shaped = false;
     vec3 information = vec3(0.0);
-    for (int level = top - 1; level > 0; --level) information += refine(centre, shift, level, 2.0, slopes);
-    refine(centre, shift, 0, 2.0, slopes);
-    // A level's information is only worth that of the finest, where there is one.
-    vec3 finest = refine(centre, shift, 0, 2.0, slopes);
-    information = finest + 0.1 * information;
+    // The search's level, those between, and the finest twice. In one loop, so that a step is compiled once.
+    int steps = max(top, 1) + 2;
+    for (int i = 0; i < steps; ++i) {
+        int level = max(top - i, 0);
+        vec3 slopes, found = refine(centre, shift, level, i == 0 ? 1.0 : 2.0, slopes);
+        // The search chose what looks alike, so its level's information is not used.
+        if (i == 0) shaped = textured && least_of(slopes) > k_corner * (slopes.x + slopes.z - least_of(slopes));
+        if (i > 0 && level > 0) information += found;
+        // A level's information is only worth that of the finest, where there is one.
+        if (i == steps - 1) information = found + 0.1 * information;
+    }
     return Patch(centre - 0.5 * u_picture.xy, shift, information, !shaped ? k_plain : alike ? k_kept : k_changed);
 }
