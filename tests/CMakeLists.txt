@@ -53,7 +53,8 @@ foreach(part IN ITEMS core histogram vision nn onnx learned soak)
     # The generated situations are long, and run no kernel that the other tests of identities do not.
     add_test(NAME ${part}-baseline COMMAND fngfx-tests --source-file=*tests/${part}/*
                                            --source-file-exclude=*test_identity_situations*)
-    set_tests_properties(${part}-baseline PROPERTIES ENVIRONMENT FNGFX_TEST_BASELINE=1 LABELS baseline)
+    # Most of a part's time goes to compiling shaders. After it, the second run finds them in Mesa's cache.
+    set_tests_properties(${part}-baseline PROPERTIES ENVIRONMENT FNGFX_TEST_BASELINE=1 LABELS baseline DEPENDS ${part})
 endforeach()
 
 if(FNGFX_C_API)
@@ -71,7 +72,7 @@ add_test(NAME onnx-gpu COMMAND fngfx-tests --source-file=*tests/onnx/*
                                "--test-case-exclude=seeded graphs*,*fusion off,each real*")
 add_test(NAME graphs-gpu COMMAND fngfx-tests "--test-case=seeded graphs*,planned steps have their sizes baked*")
 add_test(NAME dcf-gpu COMMAND fngfx-tests "--test-case=dcf: a track is the same alone*,dcf: a leap*")
-set_tests_properties(dcf-gpu nn-gpu onnx-gpu graphs-gpu PROPERTIES LABELS gpu COST 100
+set_tests_properties(dcf-gpu nn-gpu onnx-gpu graphs-gpu PROPERTIES LABELS gpu
                      ENVIRONMENT "force_gl_renderer=GPU;FNGFX_REQUIRE_GPU_KERNELS=1")
 
 set(FNGFX_TEST_PYTHON "" CACHE FILEPATH "A Python that has third_party/test-requirements.txt; tests/run.sh makes one")
@@ -90,6 +91,13 @@ set_tests_properties(intel-gpu intel-match PROPERTIES LABELS gpu
 # the driver through functions that the library does not load there.
 add_test(NAME core-3.3 COMMAND fngfx-tests --source-file=*tests/core/* --source-file-exclude=*test_layouts*)
 set_tests_properties(core-3.3 PROPERTIES ENVIRONMENT MESA_GL_VERSION_OVERRIDE=3.3)
+
+# `core` compiles the trackers' kernels, which are the slowest to compile, so the others that use them wait for it.
+set_tests_properties(vision learned soak core-3.3 PROPERTIES DEPENDS core)
+# CTest starts with the tests that others wait for, and otherwise with the highest cost, so the short ones come last.
+set_tests_properties(onnx vision vision-baseline PROPERTIES COST 150)
+set_tests_properties(core onnx-gpu graphs-gpu PROPERTIES COST 100)
+set_tests_properties(nn nn-gpu dcf-gpu learned onnx-baseline PROPERTIES COST 50)
 
 # Writes docs/<header> for the tests, from `content`, in which @text@ is docs/<page>.md and @example@ its first C++ block.
 function(fngfx_quote_page page header content)
@@ -143,6 +151,8 @@ find_package(CLI11 CONFIG REQUIRED)
 include(${PROJECT_SOURCE_DIR}/third_party/onnx.cmake)
 target_link_libraries(fngfx-tests PRIVATE onnx_proto)
 
+add_test(NAME ci-steps COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ci/steps_test.sh)
+
 add_subdirectory(bench)
 add_subdirectory(budgets)
 add_subdirectory(released)
@@ -166,3 +176,8 @@ target_include_directories(fngfx-replay PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PR
 target_compile_options(fngfx-replay PRIVATE -O3 -fno-semantic-interposition)
 target_link_libraries(fngfx-replay PRIVATE glm::glm)
 set_target_properties(fngfx-replay PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Their time is all in the library and the driver, and CLI11 is slow to optimise.
+foreach(tool IN ITEMS fngfx-follow fngfx-trials fngfx-record)
+    target_compile_options(${tool} PRIVATE -O0)
+endforeach()

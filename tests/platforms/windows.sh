@@ -2,25 +2,26 @@
 # Builds the libraries for Windows with MinGW, static and shared, in build-windows/. Under Wine it runs the
 # engine's tests on the static ones, and programs of another project on an installed package of each kind.
 #
-#   tests/platforms/windows.sh          what CI runs: each of the engine's tests once, but for `vision`, the longest
-#   tests/platforms/windows.sh --all    also that, their other settings, and all of that on the DLLs too
+#   tests/platforms/windows.sh            what CI runs: each of the engine's tests once, but for `vision`, the longest
+#   tests/platforms/windows.sh --build    the first half of that, which needs no Wine
+#   tests/platforms/windows.sh --run      the second half, which builds nothing
+#   tests/platforms/windows.sh --all      also `vision`, the tests' other settings, and all of that on the DLLs too
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-case ${1:-} in
-'') shared_tests=OFF filter=(--label-exclude 'baseline|gpu' --exclude-regex '^vision$') ;;
+mode=${1:-}
+case $mode in
+'' | --build | --run) shared_tests=OFF filter=(--label-exclude 'baseline|gpu' --exclude-regex '^vision$') ;;
 --all) shared_tests=ON filter=() ;;
-*) echo "usage: $0 [--all]" >&2 && exit 2 ;;
+*) echo "usage: $0 [--build | --run | --all]" >&2 && exit 2 ;;
 esac
 top=$PWD/build-windows wine=$PWD/tests/platforms/wine.sh
-third_party/mingw-headers.sh "$top/headers"
 
-# check KIND TESTS [CMAKE OPTION...]
-check() {
-    local build=$top/$1 start=$SECONDS program
+# build KIND TESTS [CMAKE OPTION...]
+build() {
+    local build=$top/$1 start=$SECONDS
     cmake --preset mingw -B "$build" -DFNGFX_TESTS="$2" -DCMAKE_CROSSCOMPILING_EMULATOR="$wine" "${@:3}" \
         --log-level=WARNING --no-warn-unused-cli
     cmake --build "$build" --parallel "$(nproc)"
-    [[ $2 == OFF ]] || ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "${filter[@]}"
 
     rm -rf "$build"/{installed,user}
     cmake --install "$build" --prefix "$build/installed" >/dev/null
@@ -28,12 +29,30 @@ check() {
     cmake -S tests/package/win32 -B "$build/user" -G Ninja --toolchain "$PWD/cmake/mingw.cmake" --log-level=WARNING \
         -DCMAKE_FIND_ROOT_PATH="$build/installed;$top/headers"
     cmake --build "$build/user" --parallel "$(nproc)"
+    echo "windows: $1 built ($((SECONDS - start)) s)"
+}
+
+# run KIND TESTS
+run() {
+    local build=$top/$1 start=$SECONDS program
+    [[ $2 == OFF ]] || ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "${filter[@]}"
     for program in all_targets first own_window threads in_c; do
-        WINEPATH="$WINEPATH;$build/installed/bin" "$wine" "$build/user/$program.exe"
+        WINEPATH="$WINEPATH;$build/installed/bin" "$wine" "$build/user/$program.exe" ||
+            { echo "FAILED: $program.exe on the $1 libraries, with status $?" >&2 && exit 1; }
     done
     echo "windows: $1 ok ($((SECONDS - start)) s)"
 }
 
+if [[ $mode != --run ]]; then
+    third_party/mingw-headers.sh "$top/headers"
+    # Less optimisation than the preset has keeps the two builds short.
+    build static ON -DCMAKE_CXX_FLAGS_RELEASE=-O1
+    build shared "$shared_tests" -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS_RELEASE=-O0
+fi
+[[ $mode != --build ]] || exit 0
+
+# shellcheck source=/dev/null
+source tests/support/llvmpipe.sh
 # Wine reaches OpenGL through an X display. It finds MinGW's run-time DLLs on its PATH, and installs no Mono or Gecko.
 WINEPATH=$(for dll in libstdc++-6 libwinpthread-1; do
     dirname "$(x86_64-w64-mingw32-g++-posix -print-file-name=$dll.dll)"
@@ -50,6 +69,5 @@ wineserver --persistent
 "$wine" wineboot >"$top/wineboot.log" # Makes the prefix, before tests that run at once can race to.
 
 # Mesa's cache of shaders serves Wine too, so the tests are much quicker after tests/run.sh.
-# Less optimisation than the preset has keeps the two builds short.
-check static ON -DCMAKE_CXX_FLAGS_RELEASE=-O1
-check shared "$shared_tests" -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS_RELEASE=-O0
+run static ON
+run shared "$shared_tests"
