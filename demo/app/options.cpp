@@ -56,6 +56,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     auto* apply = app.add_option("--apply", options.effect.model,
                                  "A picture-to-picture network, such as a mask's or a depth map's: a file, or sinet");
     cli::add_effect_options(app, apply->type_name("FILE"), options.effect, "--input-size");
+    cli::add_precision(app, options.session.precision);
     auto* paused = app.add_flag("--paused", options.paused, "Wait at the first frame");
     app.add_option("--size", size, "Of the window, in pixels")->type_name("WxH");
     cli::add_number(app, "--frames", options.frames, 1, INT_MAX, "Exit after N frames, and print their rate")

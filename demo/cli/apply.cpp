@@ -9,6 +9,7 @@
 #include "media/outputs.h"
 #include "media/recording.h"
 #include "media/writer.h"
+#include "models/overflow.h"
 #include "tables/rows.h"
 
 #include <algorithm>
@@ -35,8 +36,8 @@ void report_choices(const gfx::Graph& graph, const gfx::PictureModelInfo& info, 
 /// Takes frames through the model and brings them back.
 class Applier {
 public:
-    Applier(effects::Settings settings, glm::ivec2 size)
-        : m_effect(make_effect(settings, size)),
+    Applier(effects::Settings settings, glm::ivec2 size, gfx::Precision precision)
+        : m_model(settings.model), m_effect(make_effect(settings, size, precision)),
           m_checks_range(!(m_effect.info().has_classes && settings.desc.channel)) {}
 
     bool has_alpha() const { return m_effect.has_alpha(); }
@@ -50,11 +51,16 @@ public:
         frame.transfer = gfx::Transfer::ordinary;
         frame.rgba.resize(std::size_t{4} * frame.width * frame.height);
         require(gfx::gpu_image_readback(m_result, std::as_writable_bytes(std::span(frame.rgba))));
-        if (std::exchange(m_checks_range, false)) check_range();
+        if (!m_overflowed && m_effect.overflowed(true)) {
+            m_overflowed = true;
+            warn(models::overflow_warning(m_model, "in frame " + std::to_string(frame.index)));
+        }
+        if (std::exchange(m_checks_range, false) && !m_overflowed) check_range();
     }
 
 private:
-    static effects::Effect make_effect(effects::Settings& settings, glm::ivec2 size) {
+    static effects::Effect make_effect(effects::Settings& settings, glm::ivec2 size, gfx::Precision precision) {
+        settings.desc.network.precision = precision;
         settings.load.picture_size = size;
         const models::ModelFile file = resolve_model(settings.model);
         const bool is_bare = settings.normalisation == effects::Normalisation{};
@@ -87,7 +93,9 @@ private:
              "; see --range, --sigmoid and --softmax");
     }
 
+    std::string m_model;
     effects::Effect m_effect;
+    bool m_overflowed = false;
     bool m_checks_range; ///< On the first frame, unless it is a mask of one class.
     gfx::GpuImage m_stored, m_picture, m_result;
 };
@@ -96,7 +104,7 @@ void apply_to_picture(const CommonArgs& common, const ApplyArgs& args) {
     media::Frame frame = media::read_picture(args.file, args.frame.value_or(0), {.keep_16_bits = true});
     if (!frame.damage.empty()) warn(frame.damage);
     const auto gpu = open_gpu(common);
-    Applier applier(args.effect, {frame.width, frame.height});
+    Applier applier(args.effect, {frame.width, frame.height}, common.precision);
     applier.apply(frame);
     media::write_png(args.out, frame, applier.has_alpha());
 }
@@ -105,7 +113,7 @@ void apply_to_video(const CommonArgs& common, const ApplyArgs& args) {
     media::Reader reader(media::open_file(args.file, {.keep_planes = true}));
     const media::SourceInfo& source = reader.info();
     const auto gpu = open_gpu(common);
-    Applier applier(args.effect, {source.width, source.height});
+    Applier applier(args.effect, {source.width, source.height}, common.precision);
 
     std::optional<media::Recording> recording;
     DamageWarnings damage;

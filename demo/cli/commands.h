@@ -4,6 +4,7 @@
 
 #include "tables/format.h"
 
+#include "gfx/nn/precision.h"
 #include "gfx/vision/gpu_tracker.h"
 
 #include <cstdint>
@@ -13,9 +14,10 @@
 
 namespace fn::cli {
 
-/// What every command takes.
+/// What many commands take.
 struct CommonArgs {
     int device = -1;
+    gfx::Precision precision = gfx::Precision::fp32; ///< Of every network.
 };
 
 void run_info(const CommonArgs& common);

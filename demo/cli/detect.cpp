@@ -42,7 +42,7 @@ void run_detect(const CommonArgs& common, const DetectArgs& args) {
     const auto gpu = open_gpu(common);
     gfx::GpuImage image;
     upload(frame, image);
-    Detector detector(args.detector, size);
+    Detector detector(args.detector, size, common.precision);
     const gfx::DetectorInfo info = gfx::gpu_detector_info(detector.object());
     const auto refuse_unless = [&](bool possible, const std::string& cause) {
         if (!possible) throw std::runtime_error(args.detector.model + ": " + cause);
@@ -51,7 +51,7 @@ void run_detect(const CommonArgs& common, const DetectArgs& args) {
     refuse_unless(!args.points || info.points > 0, "the model gives no points");
     refuse_unless(args.masks.empty() || info.masks, "the model gives no masks");
 
-    const gfx::DetectorResult result = detector.detect(image);
+    const gfx::DetectorResult result = detector.detect(image, args.frame);
     const int count = static_cast<int>(result.detections.size()), points = args.points ? info.points : 0;
     const auto masks = args.masks.empty() ? std::vector<std::string>() : write_masks(args, detector, size, count);
 

@@ -3,13 +3,15 @@
 #include "cli/console.h"
 #include "cli/gpu.h"
 #include "cli/models.h"
+#include "models/overflow.h"
 #include "tables/labels.h"
 
 #include "gfx/onnx/onnx_detector.h"
 
 namespace fn::cli {
 
-Detector::Detector(const DetectorArgs& args, glm::ivec2 picture_size) : m_model(resolve_model(args.model)) {
+Detector::Detector(const DetectorArgs& args, glm::ivec2 picture_size, gfx::Precision precision)
+    : m_model(resolve_model(args.model)) {
     const gfx::Graph graph =
         created(gfx::onnx_load_detector(m_model.path, {.picture_size = picture_size, .input_size = args.size}));
     const auto head = gfx::detector_head_for(graph, args.family);
@@ -22,6 +24,7 @@ Detector::Detector(const DetectorArgs& args, glm::ivec2 picture_size) : m_model(
     gfx::DetectorDesc desc{.min_score = args.threshold,
                            .nms_iou = args.iou,
                            .max_detections = gfx::k_max_detections,
+                           .network = {.precision = precision},
                            .head = &head.value,
                            .across_classes = args.across_classes};
     m_detector = gfx::gpu_detector_create(graph, desc);
@@ -35,26 +38,28 @@ Detector::Detector(const DetectorArgs& args, glm::ivec2 picture_size) : m_model(
     note(args.model + " is read as " + head->family + (args.family.empty() ? "; --family overrides that" : ""));
 }
 
-gfx::DetectorResult Detector::detect(const gfx::ImageView& image) {
-    require(gfx::gpu_detector_run(m_detector, image));
+gfx::DetectorResult Detector::detect(const gfx::ImageView& image, std::int64_t frame) {
+    require(gfx::gpu_detector_run(m_detector, image, frame));
     gfx::DetectorResult result = require(gfx::gpu_detector_read(m_detector));
-    warn_if_truncated(result);
+    check_result(result);
     return result;
 }
 
-gfx::BoxBuffer Detector::run(const gfx::ImageView& image) {
-    require(gfx::gpu_detector_run(m_detector, image));
+gfx::BoxBuffer Detector::run(const gfx::ImageView& image, std::int64_t frame) {
+    require(gfx::gpu_detector_run(m_detector, image, frame));
     return gfx::gpu_detector_boxes(m_detector);
 }
 
 void Detector::check_runs() {
-    while (const auto result = gfx::gpu_detector_poll(m_detector)) warn_if_truncated(*result);
+    while (const auto result = gfx::gpu_detector_poll(m_detector)) check_result(*result);
 }
 
-void Detector::warn_if_truncated(const gfx::DetectorResult& result) {
-    if (result.truncated && !std::exchange(m_warned, true))
+void Detector::check_result(const gfx::DetectorResult& result) {
+    if (result.truncated && !std::exchange(m_told_truncated, true))
         warn("the model found too many boxes, and only the best " + std::to_string(result.detections.size()) +
              " are kept; raise --threshold");
+    if (result.overflowed && !std::exchange(m_told_overflowed, true))
+        warn(models::overflow_warning(m_model.path, "in frame " + std::to_string(result.frame)));
 }
 
 } // namespace fn::cli

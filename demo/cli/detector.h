@@ -11,13 +11,13 @@ namespace fn::cli {
 class Detector {
 public:
     /// Downloads a named model if need be. It will see pictures of `picture_size`.
-    Detector(const DetectorArgs& args, glm::ivec2 picture_size);
+    Detector(const DetectorArgs& args, glm::ivec2 picture_size, gfx::Precision precision);
 
-    /// Waits for the boxes, best first. Warns, once, if there are more than it can give.
-    gfx::DetectorResult detect(const gfx::ImageView& image);
+    /// Waits for the boxes, best first. Warns, once each, if there are more than it can give and if a half overflowed.
+    gfx::DetectorResult detect(const gfx::ImageView& image, std::int64_t frame);
 
     /// Queues a run, and gives its boxes as they will be on the GPU.
-    gfx::BoxBuffer run(const gfx::ImageView& image);
+    gfx::BoxBuffer run(const gfx::ImageView& image, std::int64_t frame);
     /// Warns in the same way of the runs that have finished.
     void check_runs();
 
@@ -26,11 +26,11 @@ public:
     const gfx::GpuDetector& object() const { return m_detector; }
 
 private:
-    void warn_if_truncated(const gfx::DetectorResult& result);
+    void check_result(const gfx::DetectorResult& result);
 
     models::ModelFile m_model;
     gfx::GpuDetector m_detector;
-    bool m_warned = false;
+    bool m_told_truncated = false, m_told_overflowed = false;
 };
 
 } // namespace fn::cli

@@ -28,11 +28,13 @@ void run_info(const CommonArgs& common) {
     number("max_shared_bytes", limits.shared_bytes);
     number("max_group_invocations", limits.group_invocations);
     number("max_groups_x", limits.group_count[0]);
-    path("subgroups", limits.subgroup_size > 0);
+    path("subgroups", false); // Scripts read this row, but no shader has such a path, whatever the device offers.
     number("subgroup_size", limits.subgroup_size);
     path("persistent_mapping", limits.persistent_mapping);
     path("program_cache", limits.program_binaries);
     path("reset_reports", limits.reports_resets);
+    path("half_arithmetic", limits.half_arithmetic);
+    number("processors", limits.processors);
     for (std::size_t i = 0; i < devices.size(); ++i)
         text("device_" + std::to_string(i), devices[i] ? *devices[i] : "unusable: " + devices[i].status.message);
     print(table);

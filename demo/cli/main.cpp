@@ -92,6 +92,7 @@ void add_track(CLI::App& app, CommonArgs& common) {
         max_missed,
         identity_options[0],
         identity_options[1]};
+    auto* precision = add_precision(command, common.precision);
     add_number(command, "--max-tracks", args->max_tracks, 1, gfx::k_max_tracks, "Make room for N tracks at once");
 
     add_number(command, "--frames", args->frames, 1, INT_MAX, "Stop after N frames");
@@ -116,6 +117,8 @@ void add_track(CLI::App& app, CommonArgs& common) {
             if (*option && !identities) throw CLI::RequiresError(option->get_name(), "--rules identities");
         if (*tracker_model && args->method != gfx::TrackerMethod::siamese)
             throw CLI::RequiresError("--tracker-model", "--method siamese");
+        if (*precision && !*model && args->reid_model.empty() && args->method != gfx::TrackerMethod::siamese)
+            throw CLI::RequiresError("--precision", "--model, --reid-model or --method siamese");
         run_track(common, *args);
     });
 }
@@ -169,6 +172,7 @@ void add_detect(CLI::App& app, CommonArgs& common) {
     command.footer("Prints x,y,w,h,score,class, best first.");
     command.add_option("IMAGE", args->file, "A picture or a video")->required()->type_name("");
     add_model(command, args->detector)->required();
+    add_precision(command, common.precision);
     add_number(command, "--frame", args->frame, 0, INT_MAX, "Which frame of a video, from 0");
     command.add_flag("--names", args->names, "Add the column 'name', for the class");
     command.add_flag("--points", args->points, "Add x0,y0,score0 and so on: a face's landmarks, or a pose");
@@ -189,6 +193,7 @@ void add_apply(CLI::App& app, CommonArgs& common) {
     add_file(command, "--out", args->out, "A .png, or a video such as an .mp4")->required();
     add_number(command, "--frame", args->frame, 0, INT_MAX, "For a .png: which frame of a video, from 0");
     add_number(command, "--frames", args->frames, 1, INT_MAX, "For a video: stop after N frames");
+    add_precision(command, common.precision);
     add_effect_options(command, model, args->effect, "--size");
     command.callback([args, &common] {
         const bool png = names_a_png(args->out);
@@ -207,6 +212,7 @@ void add_run(CLI::App& app, CommonArgs& common) {
     command.add_option("MODEL", args->model, "An .onnx file")->required()->type_name("");
     command.add_option("--input", args->inputs, "An ONNX tensor for each input of the model")->type_name("FILE.pb");
     command.add_option("--out", args->out, "The folder for the outputs")->required()->type_name("DIR");
+    add_precision(command, common.precision);
     command.callback([args, &common] { run_network(common, *args); });
 }
 

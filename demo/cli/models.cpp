@@ -34,12 +34,12 @@ models::ModelFile resolve_model(const std::string& path_or_name) {
     return with_progress(models::model_resolve, path_or_name);
 }
 
-gfx::TrackerModel load_tracker_model(const std::string& path_or_name) {
-    return created(gfx::onnx_load_tracker(with_progress(models::model_resolve_folder, path_or_name).path));
+gfx::TrackerModel load_tracker_model(const std::string& path_or_name, gfx::Precision precision) {
+    return created(gfx::onnx_load_tracker(with_progress(models::model_resolve_folder, path_or_name).path, precision));
 }
 
-gfx::ReidModel load_reid_model(const std::string& path_or_name) {
-    return created(gfx::onnx_load_reid(resolve_model(path_or_name).path));
+gfx::ReidModel load_reid_model(const std::string& path_or_name, gfx::Precision precision) {
+    return created(gfx::onnx_load_reid(resolve_model(path_or_name).path, precision));
 }
 
 void run_models(const std::vector<std::string>& fetch) {

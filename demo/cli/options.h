@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/nn/detector_head.h"
+#include "gfx/nn/precision.h"
 #include "gfx/vision/gpu_tracker.h"
 
 #include <CLI/App.hpp>
@@ -88,6 +89,13 @@ inline CLI::Option* add_rules(CLI::App& command, gfx::TrackerRules& rules) {
     const std::map<std::string, Choice> choices{{"identities", Choice::identities}, {"overlap", Choice::overlap}};
     return add_choice(command, "--rules", rules, choices,
                       "identities (default) uses motion and appearance; overlap follows every detection");
+}
+
+inline CLI::Option* add_precision(CLI::App& command, gfx::Precision& precision) {
+    using Choice = gfx::Precision;
+    const std::map<std::string, Choice> choices{{"fp16", Choice::fp16}, {"fp32", Choice::fp32}};
+    return add_choice(command, "--precision", precision, choices,
+                      "Of every network: fp32 (default), or fp16, which takes less memory and is less exact");
 }
 
 /// --box, which may be repeated.

@@ -1,8 +1,10 @@
 #include "cli/pipeline.h"
 
+#include "cli/console.h"
 #include "cli/gpu.h"
 #include "cli/models.h"
 #include "media/gpu_frame.h"
+#include "models/overflow.h"
 
 #include <algorithm>
 
@@ -21,8 +23,8 @@ int room_for(const tables::DetectionTable& table) {
 
 } // namespace
 
-Pipeline::Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, Detector* detector,
-                   const tables::DetectionTable* table)
+Pipeline::Pipeline(const TrackArgs& args, gfx::Precision precision, const std::vector<gfx::Box>& boxes,
+                   Detector* detector, const tables::DetectionTable* table)
     : m_detector(detector), m_table(table), m_every(detector ? args.every.value_or(k_default_every) : args.every),
       m_delay(args.delay) {
     for (const gfx::Box& box : boxes) m_first_tracks.push_back({.box = box});
@@ -31,15 +33,21 @@ Pipeline::Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, De
     gfx::TrackerDesc desc{
         .method = args.method, .max_tracks = args.max_tracks.value_or(needed), .max_delay = args.delay};
     gfx::TrackerModel model;
-    if (desc.method == gfx::TrackerMethod::siamese)
-        model = load_tracker_model(args.tracker_model.empty() ? models::k_default_tracker_model : args.tracker_model);
+    if (desc.method == gfx::TrackerMethod::siamese) {
+        m_tracker_models = args.tracker_model.empty() ? models::k_default_tracker_model : args.tracker_model;
+        model = load_tracker_model(m_tracker_models, precision);
+    }
     desc.model = &model;
     desc.max_missed = args.max_missed.value_or(desc.max_missed);
     desc.rules = args.rules;
     desc.remember = args.remember.value_or(desc.remember);
     if (table) desc.scores = tables::score_range(*table);
-    const gfx::ReidModel reid = args.reid_model.empty() ? gfx::ReidModel() : load_reid_model(args.reid_model);
-    if (reid) desc.reid = &reid;
+    const gfx::ReidModel reid =
+        args.reid_model.empty() ? gfx::ReidModel() : load_reid_model(args.reid_model, precision);
+    if (reid) {
+        desc.reid = &reid;
+        m_tracker_models += (m_tracker_models.empty() ? "" : " or ") + args.reid_model;
+    }
     m_tracker = created(gfx::gpu_tracker_create(desc));
 }
 
@@ -49,6 +57,7 @@ void Pipeline::load(const media::Frame& frame) {
 }
 
 void Pipeline::start() {
+    m_started_frame = m_frame;
     const std::uint64_t update = require(gfx::gpu_tracker_update(m_tracker, m_picture));
     if (update == 0 && !m_first_tracks.empty())
         require(gfx::gpu_tracker_add(m_tracker, m_picture, m_first_tracks), "--box");
@@ -67,14 +76,16 @@ void Pipeline::find_keyframe(std::uint64_t update) {
     else if (m_table && its_turn) // the detector ran, and found nothing
         m_waiting.push_back({m_frame, update, {}});
     else if (m_detector && its_turn && m_delay == 0)
-        require(gfx::gpu_tracker_associate_boxes(m_tracker, update, m_detector->run(m_picture)));
+        require(gfx::gpu_tracker_associate_boxes(m_tracker, update, m_detector->run(m_picture, m_frame)));
     else if (m_detector && its_turn) // later runs will overwrite its boxes before they are due
-        m_waiting.push_back({m_frame, update, m_detector->detect(m_picture).detections});
+        m_waiting.push_back({m_frame, update, m_detector->detect(m_picture, m_frame).detections});
 }
 
 gfx::TrackerResult Pipeline::finish() {
     gfx::TrackerResult result = require(gfx::gpu_tracker_read(m_tracker));
     if (m_detector) m_detector->check_runs();
+    if (result.overflowed && !std::exchange(m_told_overflowed, true))
+        warn(models::overflow_warning(m_tracker_models, "by frame " + std::to_string(m_started_frame)));
     return result;
 }
 

@@ -16,13 +16,13 @@ namespace fn::cli {
 class Pipeline {
 public:
     /// `boxes` are the objects of frame 0. Keyframes come from `detector` or `table`, which are borrowed, or null.
-    Pipeline(const TrackArgs& args, const std::vector<gfx::Box>& boxes, Detector* detector,
+    Pipeline(const TrackArgs& args, gfx::Precision precision, const std::vector<gfx::Box>& boxes, Detector* detector,
              const tables::DetectionTable* table);
 
     void load(const media::Frame& frame);
     /// Queues the work on the frame that was loaded last.
     void start();
-    /// Waits for the tracks of the frame that was started last.
+    /// Waits for the tracks of the frame that was started last. Warns, once, if a half overflowed.
     gfx::TrackerResult finish();
 
 private:
@@ -40,7 +40,9 @@ private:
     std::optional<int> m_every;
     int m_delay;
     std::deque<Keyframe> m_waiting;
-    std::int64_t m_frame = 0;
+    std::int64_t m_frame = 0, m_started_frame = 0;
+    std::string m_tracker_models; ///< Their names, for a warning.
+    bool m_told_overflowed = false;
     gfx::GpuImage m_planes, m_picture;
     gfx::GpuTracker m_tracker;
 };

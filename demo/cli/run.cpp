@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/gpu.h"
 #include "media/outputs.h"
+#include "models/overflow.h"
 
 #include "gfx/nn/network.h"
 #include "gfx/onnx/onnx.h"
@@ -66,9 +67,11 @@ void run_network(const CommonArgs& common, const RunArgs& args) {
     const std::vector<std::string> files = prepare_outputs(args, graph.own_outputs());
 
     const auto gpu = open_gpu(common);
-    auto network = created(gfx::network_create(graph, {.frames_in_flight = 0}), args.model);
+    auto network =
+        created(gfx::network_create(graph, {.frames_in_flight = 0, .precision = common.precision}), args.model);
     require(gfx::network_run(network, upload_inputs(graph, network, given.inputs)));
     const gfx::NetworkResult result = require(gfx::network_read(network));
+    if (result.overflowed) warn(models::overflow_warning(args.model, ""));
     if (graph.overflow_output && result.outputs[*graph.overflow_output][0] != 0)
         warn(args.model + ": NonMaxSuppression reached its limit of 1024 boxes a class; any more are left out");
 

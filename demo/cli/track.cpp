@@ -96,11 +96,11 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
     const auto gpu = open_gpu(common);
     std::unique_ptr<Detector> detector;
     if (!args.detector.model.empty())
-        detector = std::make_unique<Detector>(args.detector, glm::ivec2(source.width, source.height));
+        detector = std::make_unique<Detector>(args.detector, glm::ivec2(source.width, source.height), common.precision);
     if (detector) names = detector->model();
     const bool nothing_given = args.boxes.empty() && !detector && args.detections.empty();
     if (nothing_given && source.start_boxes.empty()) warn("nothing to track: give --box, --model or --detections");
-    Pipeline pipeline(args, nothing_given ? source.start_boxes : args.boxes, detector.get(),
+    Pipeline pipeline(args, common.precision, nothing_given ? source.start_boxes : args.boxes, detector.get(),
                       args.detections.empty() ? nullptr : &table);
 
     const std::int64_t limit = args.frames.value_or(INT64_MAX);

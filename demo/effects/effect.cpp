@@ -128,6 +128,10 @@ void Effect::run(const gfx::GpuImage& frame, gfx::GpuImage& result) {
     must(gfx::gpu_background_blur(m_background, frame, m_mask, m_settings.blur.value_or(usual), result));
 }
 
+bool Effect::overflowed(bool wait) {
+    return *made(gfx::gpu_picture_model_overflowed(m_model, wait));
+}
+
 void Effect::reset() {
     must(gfx::gpu_picture_model_reset(m_model));
     if (m_refiner) must(gfx::gpu_mask_refiner_reset(m_refiner));

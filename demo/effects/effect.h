@@ -54,6 +54,8 @@ public:
 
     /// Queues the next frame. `result` becomes an RGBA8 image of its size.
     void run(const gfx::GpuImage& frame, gfx::GpuImage& result);
+    /// Whether a half has overflowed so far. Without `wait` it tells a frame or two late.
+    bool overflowed(bool wait);
     /// The next frame does not follow from the last.
     void reset();
 

@@ -102,6 +102,9 @@ TEST_CASE("info names the renderer, with no display, and lets one choose it") {
     CHECK(run.out.starts_with("key,value\nrenderer,"));
     CHECK_CONTAINS(run.out, "\nmax_shared_bytes,");
     CHECK_CONTAINS(run.out, "\ndevice_0,");
+    CHECK_CONTAINS(run.out, "\nsubgroups,off\n");
+    CHECK_CONTAINS(run.out, "\nhalf_arithmetic,o");
+    CHECK(std::stoi(run.out.substr(run.out.find("\nprocessors,") + 12)) > 0);
     CHECK(contains(run.out.substr(0, run.out.find("\nvendor")), "llvmpipe") == contains(run.err, "software renderer"));
     check_refused(fngfx({"info", "--device", "99"}), 1, "99");
 }

@@ -28,6 +28,7 @@ void Detector::unload() {
     m_detector = {};
     m_info = {};
     m_found = 0;
+    m_overflowed = false;
     m_in_flight = m_unwanted = 0;
 }
 
@@ -49,7 +50,8 @@ bool Detector::advance() {
     gfx::GpuDetector detector;
     std::optional<ModelLoader::Loaded> loaded = loader.advance([&](const ModelLoader::Loaded& read) {
         if (!m_setup) m_setup = set_up(read);
-        detector = checked(gfx::gpu_detector_create(std::get<gfx::Graph>(read.model), {.head = &m_setup->head}));
+        detector = checked(gfx::gpu_detector_create(std::get<gfx::Graph>(read.model),
+                                                    {.network = {.precision = precision}, .head = &m_setup->head}));
         check(gfx::gpu_detector_set_classes(detector, m_setup->classes));
     });
     if (!loaded) return false;
@@ -100,6 +102,7 @@ std::optional<gfx::DetectorResult> Detector::collect() {
             --m_unwanted;
             continue;
         }
+        m_overflowed |= result->overflowed;
         m_found = result->detections.size();
         return std::move(*result);
     }

@@ -18,6 +18,7 @@ struct ModelOptions {
 class Detector {
 public:
     ModelLoader loader;
+    gfx::Precision precision = gfx::Precision::fp32; ///< For the next model that is loaded.
     Shapes shapes;
     int interval = 5; ///< Frames from one keyframe to the next.
 
@@ -39,6 +40,8 @@ public:
     const models::ModelFile& file() const { return m_file; }
     /// How many boxes the last keyframe had.
     std::size_t found() const { return m_found; }
+    /// Whether a half has overflowed in the model in use.
+    bool overflowed() const { return m_overflowed; }
     gfx::GpuDetector& object() { return m_detector; }
 
     void set_threshold(float min_score);
@@ -76,6 +79,7 @@ private:
     gfx::GpuDetector m_detector;
     gfx::DetectorInfo m_info;
     std::size_t m_found = 0;
+    bool m_overflowed = false;
     bool m_requested = false;
     int m_since_keyframe = 0;
     int m_in_flight = 0;

@@ -26,7 +26,7 @@ void Landmarks::unload() {
     m_left_out = 0;
 }
 
-Landmarks::Stages Landmarks::make_stages(const gfx::Graph& graph, PointLayout layout) {
+Landmarks::Stages Landmarks::make_stages(const gfx::Graph& graph) const {
     const bool takes_a_picture = graph.inputs.size() == 1 && graph.inputs[0].shape.size() == 4 &&
                                  graph.inputs[0].shape[0] == 1 && graph.inputs[0].shape[1] == 3;
     if (!takes_a_picture || graph.outputs.empty())
@@ -38,7 +38,11 @@ Landmarks::Stages Landmarks::make_stages(const gfx::Graph& graph, PointLayout la
         throw std::runtime_error("its first output has " + std::to_string(count) + " values, which are not points of " +
                                  std::to_string(values) + "; see --points-as");
 
-    Stages stages{checked(gfx::network_create(graph, {.frames_in_flight = 0, .max_items = k_max_tracks}))};
+    // The network's own result comes to the CPU only to tell of an overflow.
+    const bool has_halves = precision == gfx::Precision::fp16;
+    Stages stages{checked(gfx::network_create(
+        graph, {.frames_in_flight = has_halves ? 2 : 0, .max_items = k_max_tracks, .precision = precision}))};
+    stages.has_halves = has_halves;
     const gfx::TensorShape shape = gfx::network_info(stages.network).input_shapes[0];
     stages.batch = checked(gfx::tensor_create(shape));
     stages.crops = checked(
@@ -52,7 +56,7 @@ Landmarks::Stages Landmarks::make_stages(const gfx::Graph& graph, PointLayout la
 void Landmarks::advance() {
     Stages stages;
     const std::optional<ModelLoader::Loaded> loaded = loader.advance(
-        [&](const ModelLoader::Loaded& read) { stages = make_stages(std::get<gfx::Graph>(read.model), layout); });
+        [&](const ModelLoader::Loaded& read) { stages = make_stages(std::get<gfx::Graph>(read.model)); });
     if (!loaded) return;
     m_stages = std::move(stages);
     m_name = loaded->name;
@@ -61,9 +65,10 @@ void Landmarks::advance() {
 
 void Landmarks::run(const gfx::ImageView& image, const Tracking& tracking) {
     m_requested = false;
-    auto& [network, batch, crops, points, runs, collected] = m_stages;
+    auto& [network, batch, crops, points, runs, collected, has_halves, overflowed] = m_stages;
     check(gfx::gpu_crops_update(crops, batch, image, tracking.boxes()));
     check(gfx::network_run_items(network, batch, gfx::gpu_crops_buffer(crops)));
+    if (has_halves) check(gfx::network_request(network));
     check(gfx::gpu_points_update(points, crops, gfx::network_info(network).outputs[0]));
     ++runs;
 }
@@ -72,6 +77,8 @@ bool Landmarks::collect(const Tracking& tracking) {
     while (m_stages.collected < m_stages.runs) {
         auto result = gfx::gpu_points_poll(m_stages.points);
         if (!arrived(result)) return false;
+        if (m_stages.has_halves)
+            while (const auto run = gfx::network_poll(m_stages.network)) m_stages.overflowed |= run->overflowed;
         m_stages.collected = result->frame + 1;
         if (m_stages.collected < m_stages.runs) continue; // It was of a source that has been closed.
         m_points.clear();

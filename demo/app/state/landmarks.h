@@ -21,7 +21,8 @@ public:
     static constexpr int k_max_tracks = 16;
 
     ModelLoader loader;
-    PointLayout layout = PointLayout::xyz; ///< For the next model that is loaded.
+    gfx::Precision precision = gfx::Precision::fp32; ///< For the next model that is loaded.
+    PointLayout layout = PointLayout::xyz;           ///< For the next model that is loaded.
 
     /// `model` is a path or a listed name. The model in use stays until the new one is ready.
     void load(const std::string& model);
@@ -45,6 +46,8 @@ public:
     std::span<const glm::vec4> of(gfx::TrackId id) const;
     /// The tracks with the lowest scores that there was no room for.
     std::uint32_t left_out() const { return m_left_out; }
+    /// Whether a half has overflowed in the model in use.
+    bool overflowed() const { return m_stages.overflowed; }
 
 private:
     struct Stages {
@@ -53,9 +56,10 @@ private:
         gfx::GpuCrops crops;
         gfx::GpuPoints points;
         std::uint64_t runs = 0, collected = 0;
+        bool has_halves = false, overflowed = false;
     };
 
-    static Stages make_stages(const gfx::Graph& graph, PointLayout layout);
+    Stages make_stages(const gfx::Graph& graph) const;
 
     std::string m_name;
     Stages m_stages;

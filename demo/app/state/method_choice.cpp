@@ -19,7 +19,7 @@ std::optional<TrackingMethod> MethodChoice::choose(gfx::TrackerMethod kind) {
     loader.cancel();
     if (kind != gfx::TrackerMethod::siamese) return TrackingMethod{kind, rules};
     loader.start(
-        model_name, [](const std::string& folder) { return checked(gfx::onnx_load_tracker(folder)); },
+        model_name, [as = precision](const std::string& folder) { return checked(gfx::onnx_load_tracker(folder, as)); },
         models::model_resolve_folder);
     return {};
 }

@@ -3,6 +3,8 @@
 
 #include "app/state/model_loader.h"
 
+#include "gfx/nn/precision.h"
+
 namespace fn::app {
 
 /// What a tracker is made with.
@@ -22,6 +24,7 @@ gfx::GpuTracker make_tracker(const TrackingMethod& method);
 class MethodChoice {
 public:
     ModelLoader loader;
+    gfx::Precision precision = gfx::Precision::fp32;          ///< For the next model that is loaded.
     std::string model_name = models::k_default_tracker_model; ///< A folder or a listed name, for siamese.
     gfx::TrackerRules rules = gfx::TrackerRules::identities;
 

@@ -43,6 +43,7 @@ effects::Settings with_view(effects::Settings settings, EffectView view) {
 
 void PictureEffect::start(Choice choice) {
     m_loading = std::move(choice);
+    m_loading.settings.desc.network.precision = precision;
     loader.start(m_loading.settings.model, [desc = m_loading.settings.load](const std::string& path) {
         return checked(gfx::onnx_load_picture_model(path, desc));
     });
@@ -81,6 +82,7 @@ bool PictureEffect::advance() {
     if (!loader.advance(create)) return false;
     m_effect = std::move(effect);
     m_used = m_loading;
+    m_overflowed = false;
     return true;
 }
 
@@ -103,6 +105,14 @@ void PictureEffect::run(const gfx::GpuImage& frame, bool jump) {
     if (!m_effect) return;
     if (std::exchange(m_is_new_source, false) || jump) m_effect->reset();
     m_effect->run(frame, m_result);
+    m_has_unchecked_run = true;
+}
+
+bool PictureEffect::overflowed(bool wait) {
+    if (!m_effect || m_unloading) return false;
+    if (m_has_unchecked_run) m_overflowed = m_effect->overflowed(wait);
+    m_has_unchecked_run &= !wait;
+    return m_overflowed;
 }
 
 } // namespace fn::app

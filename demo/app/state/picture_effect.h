@@ -14,6 +14,7 @@ inline constexpr std::array k_effect_view_names{"Output", "Depth", "Classes", "M
 class PictureEffect {
 public:
     ModelLoader loader;
+    gfx::Precision precision = gfx::Precision::fp32; ///< For the next model that is loaded.
 
     /// For frames of this size. The model in use stays until the new one is ready.
     void load(effects::Settings settings, glm::ivec2 size);
@@ -35,6 +36,8 @@ public:
     /// Queues the next frame, which after a `jump` does not follow from the last.
     void run(const gfx::GpuImage& frame, bool jump);
     const gfx::GpuImage& result() const { return m_result; }
+    /// Whether a half has overflowed in the model in use. Without `wait` it tells a frame or two late.
+    bool overflowed(bool wait);
 
 private:
     struct Choice {
@@ -49,6 +52,8 @@ private:
     gfx::GpuImage m_result;
     bool m_is_new_source = false;
     bool m_unloading = false;
+    bool m_overflowed = false;
+    bool m_has_unchecked_run = false;
 };
 
 } // namespace fn::app

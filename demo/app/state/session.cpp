@@ -2,6 +2,7 @@
 
 #include "media/outputs.h"
 #include "media/scene.h"
+#include "models/overflow.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,7 +19,7 @@ constexpr std::size_t k_frugal_scene_tracks = 2;
 } // namespace
 
 Session::Session(StatsReader stats, const SessionDesc& desc)
-    : timings(std::move(stats)),
+    : networks(desc.precision), timings(std::move(stats)),
       pipeline({desc.method == gfx::TrackerMethod::siamese ? gfx::TrackerMethod::dcf : desc.method, desc.rules},
                networks, timings, messages),
       views(desc.frugal, pipeline, networks, timings), m_frugal(desc.frugal) {
@@ -100,6 +101,7 @@ bool Session::advance_pictures() {
     if (pipeline.between_passes()) {
         changed = views.refresh(player.playing());
         if (changed) timings.end_frame();
+        if (has_picture()) warn_of_overflows();
         if (!m_awaits_models && !m_recorder.full()) {
             pipeline.submit(player);
             if (player.ended() && pipeline.between_passes()) m_recorder.stop();
@@ -108,6 +110,11 @@ bool Session::advance_pictures() {
     changed |= views.collect() && !player.playing(); // During playback the next frame draws them soon enough.
     timings.collect();
     return changed;
+}
+
+void Session::warn_of_overflows() {
+    for (const std::string& model : networks.take_overflowed(tracking(), !player.playing()))
+        messages.post(Severity::warning, models::overflow_warning(model, "by frame " + std::to_string(frame().index)));
 }
 
 double Session::seconds_to_next() const {

@@ -13,6 +13,7 @@ struct SessionDesc {
     gfx::TrackerMethod method = gfx::TrackerMethod::dcf;
     std::string tracker_model = models::k_default_tracker_model; ///< A folder or a listed name, for siamese.
     gfx::TrackerRules rules = gfx::TrackerRules::identities;
+    gfx::Precision precision = gfx::Precision::fp32; ///< Of every network.
     /// For a software renderer: some views skip frames during playback, and the scene has fewer tracks.
     bool frugal = false;
 };
@@ -75,6 +76,7 @@ private:
     void begin(std::unique_ptr<media::Source> source);
     bool collect_jobs();
     bool advance_pictures();
+    void warn_of_overflows();
     void record_shown();
     glm::ivec2 source_size() const;
 

@@ -100,6 +100,7 @@ void Tracking::associate(std::uint64_t update, std::span<const gfx::Detection> d
 bool Tracking::collect(const media::Frame& frame) {
     auto result = gfx::gpu_tracker_poll(m_tracker);
     if (!arrived(result)) return false;
+    m_overflowed = result->overflowed;
     for (gfx::Track& track : result->tracks) {
         track.id = shown_id(track.id);
         m_highest_id = std::max(m_highest_id, track.id);

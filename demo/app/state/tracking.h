@@ -30,6 +30,8 @@ public:
     const gfx::Track* find(gfx::TrackId id) const;
     const History& history() const { return m_history; }
     const TrackingMethod& method() const { return m_method; }
+    /// Whether a half has overflowed in the method's networks.
+    bool overflowed() const { return m_overflowed; }
     /// The tracks on the GPU, under the tracker's own ids.
     gfx::BoxBuffer boxes() const { return gfx::gpu_tracker_boxes(m_tracker); }
     gfx::TrackId shown_id(gfx::TrackId tracker_id) const;
@@ -68,6 +70,7 @@ private:
     TrackingMethod m_method;
     gfx::GpuTracker m_tracker;
     media::ShownTracks m_tracks;
+    bool m_overflowed = false;
     History m_history;
     /// Where each drawn box was drawn. Its track starts afresh whenever playback comes by again.
     std::map<gfx::TrackId, Anchor> m_anchors;

@@ -3,6 +3,7 @@
 #include "app/state/clock.h"
 #include "demo/app/desktop.h"
 #include "demo/clips.h"
+#include "demo/overflowing.h"
 #include "demo/toy_scene.h"
 #include "media/annotate.h"
 #include "media/scene.h"
@@ -506,6 +507,35 @@ TEST_CASE("session: a change to siamese waits for its model and keeps the ids, a
     CHECK(session.tracking().method().kind == gfx::TrackerMethod::siamese);
     REQUIRE(session.tracking().find(2) != nullptr);
     CHECK(gfx::box_iou(session.tracking().find(2)->box, box) > 0.9F);
+}
+
+TEST_CASE("session: each kind of network that overflows in fp16 gets one warning") {
+    const Overflowing with;
+    Session session(
+        stats, {.method = gfx::TrackerMethod::ncc, .tracker_model = with.tracker, .precision = gfx::Precision::fp16});
+    session.networks.detector.interval = 1;
+    session.open_file(with.frames.path, {.boxes = {{40, 24, 16, 16}},
+                                         .model = with.detector,
+                                         .paused = true,
+                                         .points_model = with.points,
+                                         .effect = fn::effects::Settings{.model = with.picture}});
+    const auto step = [&] {
+        session.player.step_forward();
+        settle(session);
+    };
+    settle(session);
+    step();
+    REQUIRE(all_messages(session) == "");
+    step();
+    for (const std::string& model : {with.detector, with.points, with.picture})
+        CHECK_CONTAINS(all_messages(session), model + ": a value overflowed fp16 by frame 2,");
+    step();
+    CHECK(session.messages.posted() == 3);
+
+    session.set_method(gfx::TrackerMethod::siamese);
+    settle(session);
+    CHECK_CONTAINS(all_messages(session), with.tracker + ": a value overflowed fp16 by frame 3,");
+    CHECK(session.messages.posted() == 4);
 }
 
 TEST_CASE("session: the file dialog enters folders, and asks before it replaces a file") {
