@@ -42,7 +42,7 @@ const StageTimes* draw_columns(const std::deque<StageTimes>& frames, Area plot) 
     const Area axis = plot.cut_left(std::max(text_size(top_text).x, px(33)), px(5));
     fill_large(plot, colour::ground);
     if (frames.empty()) {
-        draw_placeholder(plot, "Times come with the next frames");
+        draw_placeholder(plot, "No frame has been timed yet");
         return nullptr;
     }
     draw_text(axis.at(1, 0), top_text, colour::dim, {1, 0});
