@@ -15,7 +15,9 @@ constexpr std::size_t k_max_sizes = 64;
 
 Launch::Launch(const Limits& limits, std::string shader, std::int64_t groups, std::int64_t group_work)
     : m_shader(std::move(shader)), m_sizes{0}, m_groups(groups), m_group_work(group_work),
-      m_piece_groups(piece_groups(limits, group_work)), m_bakes_sizes(!limits.software) {}
+      m_piece_groups(piece_groups(limits, group_work)), m_bakes_sizes(!limits.software) {
+    if (limits.software) fix({{"SOFTWARE", true}});
+}
 
 Launch& Launch::fix(const Defines& defines) {
     m_defines.insert(m_defines.end(), defines.begin(), defines.end());
