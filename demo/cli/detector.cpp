@@ -8,6 +8,8 @@
 
 #include "gfx/onnx/onnx_detector.h"
 
+#include <utility>
+
 namespace fn::cli {
 
 Detector::Detector(const DetectorArgs& args, glm::ivec2 picture_size, gfx::Precision precision)

@@ -7,6 +7,7 @@
 #include "models/overflow.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fn::cli {
 namespace {

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 using namespace fn::gfx;
 using test::ModelText;

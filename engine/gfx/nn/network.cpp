@@ -6,6 +6,7 @@
 #include "gfx/nn/detail/tensor_state.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fn::gfx {
 

@@ -4,6 +4,8 @@
 
 #include "gfx/detail/target.h"
 
+#include <utility>
+
 namespace fn::gfx {
 
 using namespace detail;

@@ -2,6 +2,7 @@
 #include "gfx/onnx/detail/operator.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fn::gfx::detail {
 namespace {

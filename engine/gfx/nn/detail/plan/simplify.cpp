@@ -3,6 +3,8 @@
 #include "gfx/nn/detail/plan/attention_pattern.h"
 #include "gfx/nn/detail/plan/norm_patterns.h"
 
+#include <utility>
+
 namespace fn::gfx::detail {
 namespace {
 

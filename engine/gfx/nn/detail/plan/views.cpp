@@ -1,6 +1,7 @@
 #include "gfx/nn/detail/plan/views.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fn::gfx::detail {
 namespace {
