@@ -19,8 +19,13 @@
 #else
 #include "nn/activation.glsl"
 
+// Only the tests and the timing of tiles have HALF here. Their input is halves, as it would be in a network.
 layout(std430, binding = 1) readonly restrict buffer Input {
+#if HALF
+    uvec2 inputs[];
+#else
     vec4 inputs[];
+#endif
 };
 layout(std430, binding = 2) writeonly buffer Output {
     vec4 outputs[];
@@ -29,13 +34,19 @@ layout(std430, binding = 3) readonly buffer Residual {
     vec4 residuals[];
 };
 
-vec4 load_input(int item, int slice, int pixel) {
+#if HALF
+uvec2 load_halves(int item, int slice, int pixel) {
     return inputs[(item * IN_SLICES + slice) * (IN_H * IN_W) + pixel];
 }
 
-uvec2 load_halves(int item, int slice, int pixel) {
-    return pack_halves(load_input(item, slice, pixel));
+vec4 load_input(int item, int slice, int pixel) {
+    return unpack_halves(load_halves(item, slice, pixel));
 }
+#else
+vec4 load_input(int item, int slice, int pixel) {
+    return inputs[(item * IN_SLICES + slice) * (IN_H * IN_W) + pixel];
+}
+#endif
 
 void note_overflow() {}
 

@@ -17,4 +17,10 @@ third_party/mesa-compilers.sh build/mesa-compilers
 export LD_LIBRARY_PATH=$PWD/build/mesa-compilers/lib MESA_SHADER_CACHE_DISABLE=true
 export __EGL_VENDOR_LIBRARY_FILENAMES=/usr/share/glvnd/egl_vendor.d/50_mesa.json LIBGL_ALWAYS_SOFTWARE=1
 export MESA_EXTENSION_OVERRIDE=+GL_AMD_gpu_shader_half_float FNGFX_REQUIRE_HALF_ARITHMETIC=1
-FNGFX_TEST_SHADERS=$PWD/build/shader-variants build/bin/fngfx-tests --test-case="$cases"
+export FNGFX_TEST_SHADERS=$PWD/build/half-variants
+rm -rf "$FNGFX_TEST_SHADERS"
+build/bin/fngfx-tests --test-case="$cases"
+
+# tests/lint.sh sees only the variants of tests/run.sh.
+third_party/install.sh lint
+grep -rlZ 'HALF_ARITHMETIC 1' "$FNGFX_TEST_SHADERS" | xargs -0 glslangValidator --quiet
