@@ -17,6 +17,7 @@ from report import Record
 
 HERE = Path(__file__).resolve().parent
 COLUMNS = ["row", "who", "us", "cpu_us", "tflops", "gb_per_s", "note"]
+LONG_GROUPS = {"networks"}
 
 
 def run_ours(bench: Path, groups: list[str], records: list[Record]) -> bool:
@@ -25,14 +26,15 @@ def run_ours(bench: Path, groups: list[str], records: list[Record]) -> bool:
     return done.returncode == 0
 
 
-def run_peers(groups: list[str], records: list[Record]) -> bool:
-    """A peer that fails is reported, and the others still run."""
+def run_peers(groups: list[str], step: str, records: list[Record]) -> bool:
+    """Calls the function `step` of each peer that has it. One that fails is reported, and the others still run."""
     succeeded = True
     for module in pkgutil.iter_modules(peers.__path__):
-        if module.name.startswith("_") or (groups and module.name not in groups):
+        by_default = not module.name.startswith("_") and module.name not in LONG_GROUPS
+        if not (module.name in groups if groups else by_default):
             continue
         try:
-            for peer in importlib.import_module(f"peers.{module.name}").measure():
+            for peer in getattr(importlib.import_module(f"peers.{module.name}"), step, list)() or []:
                 records.append({"row": peer.row, "who": peer.who, "us": f"{peer.us:.2f}"})
         except Exception:
             traceback.print_exc()
@@ -48,7 +50,11 @@ def main() -> int:
     arguments = parser.parse_args()
 
     records: list[Record] = []
-    succeeded = [run_ours(arguments.bench, arguments.groups, records), run_peers(arguments.groups, records)]
+    succeeded = [
+        run_peers(arguments.groups, "prepare", records),
+        run_ours(arguments.bench, arguments.groups, records),
+        run_peers(arguments.groups, "measure", records),
+    ]
     if arguments.csv:
         with arguments.csv.open("w", newline="") as file:
             writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")

@@ -3,7 +3,7 @@
 #include "gfx/gpu_loading.h"
 #include "gfx/headless/headless_context.h"
 #include "gfx/onnx/onnx.h"
-#include "reference/onnx/cases.h"
+#include "timed_model.h"
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,6 @@
 
 using namespace fn::gfx;
 using detail::text;
-using reference::OnnxCase;
 
 namespace {
 
@@ -28,36 +27,16 @@ constexpr std::array<ModelRow, 4> k_rows{{{"YuNet", "models/yunet_n_dynamic"},
                                           {"FastestDet", "models/fastestdet"},
                                           {"YOLOX-nano", "models/yolox_nano"}}};
 
-OnnxCase checked_model(const ModelRow& row) {
-    OnnxCase model(reference::data_path(row.folder));
-    const std::string difference = model.check(reference::k_runtime_sigmoid_error);
-    bench::check(difference.empty(), text(row.name, ": ", difference));
-    return model;
-}
-
-std::string describe(const NetworkInfo& info) {
-    const auto kib = [](std::size_t bytes) { return (bytes + 512) / 1024; };
-    return text(info.steps.size(), " dispatches in ", info.steps.back().level + 1, " levels; weights ",
-                kib(info.memory.weights), " KiB, activations ", kib(info.memory.activations), " KiB (",
-                kib(info.memory.live_activations), " live)");
-}
-
-void time_model(const ModelRow& row, OnnxCase& model) {
-    bench::time({.row = row.name, .note = describe(network_info(model.network))},
-                [&] { bench::check(network_run(model.network, model.inputs)); });
-}
-
 const bench::Group models("models", [] {
-    for (const ModelRow& row : k_rows) {
-        OnnxCase model = checked_model(row);
-        time_model(row, model);
-    }
+    for (const ModelRow& row : k_rows)
+        for (const Precision precision : {Precision::fp32, Precision::fp16})
+            bench::TimedModel(row.name, reference::data_path(row.folder), precision).time();
 });
 
 void time_steps() {
     for (const ModelRow& row : k_rows) {
-        OnnxCase model = checked_model(row);
-        time_model(row, model); // This also leaves the GPU at its full clock.
+        bench::TimedModel model(row.name, reference::data_path(row.folder));
+        model.time(); // This also leaves the GPU at its full clock.
         const auto times = network_profile(model.network, model.inputs);
         bench::check(times.status);
         const std::vector<NetworkStep>& steps = network_info(model.network).steps;

@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
+from statistics import geometric_mean
 
 Record = dict[str, str]
 
@@ -67,6 +68,9 @@ def table(rows: list[Row]) -> str:
         ratio = f"{row.ratio:.2f}" if row.ratio else ""
         cells = [row.ours["row"], f"{row.us:,.1f}", "; ".join(others), ratio, verdict(row), rate(row.ours)]
         lines.append(f"| {' | '.join(cells)} | {row.ours['note']} |")
+    compiled = [row.ratio for row in rows if row.ratio and row.target and row.target["peer"] == "torch.compile fp16"]
+    if compiled:
+        lines += ["", f"Geometric mean of {len(compiled)} ratios to torch.compile: {geometric_mean(compiled):.2f}"]
     return "\n".join(lines)
 
 

@@ -2,6 +2,8 @@
 #include "gfx/nn/detail/kernels/steps.h"
 #include "nn/layer_checks.h"
 
+#include <glm/gtc/packing.hpp>
+
 #include <algorithm>
 
 using namespace fn::gfx;
@@ -63,7 +65,11 @@ void check_tiles(Random& random, const Sweep& sweep, TensorShape shape, ConvDesc
     problem.half = sweep.half;
 
     const std::vector<ConvTile> tiles = gpu_tiles(problem, sweep.kernel);
-    const Tensor source = to_tensor(input);
+    const Tensor floats = to_tensor(input);
+    std::vector<std::uint16_t> rounded;
+    for (const float value : test::download<float>(tensor_buffer(floats))) rounded.push_back(glm::packHalf1x16(value));
+    const Ssbo halves = test::make_ssbo(rounded);
+    const BufferView source = sweep.half ? BufferView(halves) : tensor_buffer(floats);
     for (int i = 0; i < sweep.count * test::scale(); ++i) {
         const ConvTile& tile = tiles[random.integer(0, static_cast<int>(tiles.size()) - 1)];
         INFO(describe(one), (two ? describe(*two) : ""), " ", describe(tile));
@@ -73,7 +79,7 @@ void check_tiles(Random& random, const Sweep& sweep, TensorShape shape, ConvDesc
             detail::Step step = two ? detail::prepare_conv_pair(gpu, shape, one.desc, two->desc, options)
                                     : detail::prepare_conv(gpu, shape, one.desc, options);
             step.compile_stock(gpu, leaky);
-            step.dispatch(gpu, {tensor_buffer(source), tensor_buffer(output)});
+            step.dispatch(gpu, {source, tensor_buffer(output)});
         });
         check_close(output, expected, sweep.half ? k_half_layer_tolerance : test::k_layer_tolerance);
     }

@@ -39,12 +39,14 @@ def graph_microseconds(work: Callable[[], object], copies: int) -> float:
     return statistics.median(times)
 
 
-def time_pytorch(row: str, work: Callable[[], object], copies: int = 20, tf32_too: bool = True) -> list[Peer]:
+def time_pytorch(
+    row: str, work: Callable[[], object], copies: int = 20, tf32_too: bool = True, who: str = "PyTorch"
+) -> list[Peer]:
     """With cuDNN's fastest algorithm in fp32 and, beside it, with TF32 allowed."""
     torch.backends.cudnn.benchmark = True
     peers = []
     for tf32 in (False, True) if tf32_too else (False,):
         torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = tf32
         with torch.no_grad():
-            peers.append(Peer(row, "PyTorch TF32" if tf32 else "PyTorch", graph_microseconds(work, copies)))
+            peers.append(Peer(row, f"{who} TF32" if tf32 else who, graph_microseconds(work, copies)))
     return peers

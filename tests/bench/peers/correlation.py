@@ -1,4 +1,4 @@
-"""NPP's CrossCorrValid_NormLevel, which comes with the CUDA toolkit."""
+"""NPP's CrossCorrValid_NormLevel and its Advanced form, which come with the CUDA toolkit."""
 
 from peers import Peer
 from peers._cuda import run_cuda_peer

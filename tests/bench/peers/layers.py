@@ -1,4 +1,4 @@
-"""PyTorch's convolution with bias and ReLU, and its pools."""
+"""A convolution with bias and ReLU, as PyTorch's three kernels and as cuDNN's fused call; and PyTorch's pools."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,16 @@ class Conv(NamedTuple):
 
     def measure(self) -> list[Peer]:
         tensors = self.tensors()
-        return time_pytorch(self.row, lambda: self.forward(tensors))
+        x, weights = (tensor.contiguous(memory_format=torch.channels_last) for tensor in tensors[:2])
+        window = [self.stride] * 2, [self.kernel // 2] * 2, [1, 1], self.groups
+
+        def fused() -> torch.Tensor:
+            return torch.cudnn_convolution_relu(x, weights, tensors[2], *window)
+
+        torch.backends.cudnn.allow_tf32 = False
+        torch.testing.assert_close(fused(), self.forward(tensors), rtol=1e-3, atol=1e-2)
+        apart = time_pytorch(self.row, lambda: self.forward(tensors))
+        return apart + time_pytorch(self.row, fused, who="cuDNN fused")
 
 
 CONVS = [

@@ -1,5 +1,5 @@
 // NPP on the work of the benchmark's matching rows: the score map only, with no search for peaks. It is timed on 8-bit
-// and on float pixels, and the faster counts.
+// and on float pixels, with its plain call and with the one for large templates, and the fastest counts.
 #include "cuda_timing.cuh"
 
 #include <nppi_statistics_functions.h>
@@ -23,6 +23,16 @@ NppStreamContext default_stream() {
     context.nCudaDevAttrComputeCapabilityMajor = device.major;
     context.nCudaDevAttrComputeCapabilityMinor = device.minor;
     return context;
+}
+
+// NPP's call for large templates, with the arguments of its plain one.
+template <class Match>
+auto with_scratch(Match match, Npp8u* advanced) {
+    return [=](auto image, int image_step, NppiSize image_size, auto pattern, int pattern_step, NppiSize pattern_size,
+               float* scores, int scores_step, Npp8u* scratch, NppStreamContext stream) {
+        return match(image, image_step, image_size, pattern, pattern_step, pattern_size, scores, scores_step, scratch,
+                     advanced, stream);
+    };
 }
 
 template <class Pixel, class ScratchSize, class Match>
@@ -62,10 +72,19 @@ int main() {
     for (Npp8u& value : bytes) value = random() >> 24;
     const std::vector<Npp32f> floats(bytes.begin(), bytes.end());
     for (const int side : {16, 32, 128}) {
-        const double on_bytes = time_match(bytes, side, nppiValidNormLevelGetBufferHostSize_8u32f_C1R_Ctx,
-                                           nppiCrossCorrValid_NormLevel_8u32f_C1R_Ctx);
-        const double on_floats = time_match(floats, side, nppiValidNormLevelGetBufferHostSize_32f_C1R_Ctx,
-                                            nppiCrossCorrValid_NormLevel_32f_C1R_Ctx);
-        report("match 1080p, " + std::to_string(side) + " px", std::min(on_bytes, on_floats));
+        std::size_t size = 0;
+        check(nppiCrossCorrValid_NormLevel_GetAdvancedScratchBufferSize(k_image, {side, side}, sizeof(float), 1,
+                                                                        &size) == NPP_SUCCESS,
+              "NPP gave no scratch size");
+        const DeviceArray<Npp8u> advanced(size);
+        const auto for_bytes = nppiValidNormLevelGetBufferHostSize_8u32f_C1R_Ctx;
+        const auto for_floats = nppiValidNormLevelGetBufferHostSize_32f_C1R_Ctx;
+        report("match 1080p, " + std::to_string(side) + " px",
+               std::min({time_match(bytes, side, for_bytes, nppiCrossCorrValid_NormLevel_8u32f_C1R_Ctx),
+                         time_match(floats, side, for_floats, nppiCrossCorrValid_NormLevel_32f_C1R_Ctx),
+                         time_match(bytes, side, for_bytes,
+                                    with_scratch(nppiCrossCorrValid_NormLevelAdvanced_8u32f_C1R_Ctx, advanced.data)),
+                         time_match(floats, side, for_floats,
+                                    with_scratch(nppiCrossCorrValid_NormLevelAdvanced_32f_C1R_Ctx, advanced.data))}));
     }
 }

@@ -56,7 +56,7 @@ struct Prices {
     constexpr double operator[](Price price) const { return values[static_cast<std::size_t>(price)]; }
 };
 
-/// In the order of Price, as `fngfx-tiles fit` prints them. They were fitted in fp32 to 3,356 timings of about 85
+/// In the order of Price, as `fngfx-prices` prints them. They were fitted in fp32 to 3,356 timings of about 85
 /// layers on an H100; on 19 other layers the choice was 7% slower on average than the best of some 85 tiles. `carry`,
 /// `unpack` and `norm_load` are counted from the shaders, and not yet fitted.
 inline constexpr Prices k_prices{{80,   16,   18,  22,   66,  7.7, 100, 17,  8,   8,    24,
