@@ -2,11 +2,10 @@
 // about the same name, and the C++ header that each section names defines its fields and limits.
 //
 // - Every call that can fail returns an fngfx_status, and fngfx_message says why. A call that fails changes nothing.
-// - A pointer may be null only where that is said, and no pointer is kept after a call. Text is UTF-8. A flag is 0
-// or 1.
+// - A pointer may be null only where that is said, and no pointer is kept after a call.
+// - Text is UTF-8. A flag is 0 or 1.
 // - A struct that starts with `size` can grow, and `size` is its sizeof. One whose name ends in `_desc` is filled by
-// its
-//   `_defaults` call first, and a null one stands for the defaults. Any other starts as zeros, but for `size`.
+//   its `_defaults` call first, and a null one stands for the defaults. Any other starts as zeros, but for `size`.
 // - A record in an array can grow too, so a call that takes such an array also takes `record_size`.
 #ifndef FNGFX_H
 #define FNGFX_H

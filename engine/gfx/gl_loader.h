@@ -72,7 +72,7 @@ struct ContextStats {
     std::uint64_t programs_cached = 0; ///< Those of them that came from the disk cache.
     std::uint64_t dispatches = 0;
     std::uint64_t barriers = 0;
-    std::uint64_t waits = 0; ///< Times that the library blocked on the GPU. Only blocking reads do.
+    std::uint64_t waits = 0; ///< Times that the library blocked on the GPU. Only calls that say so do.
 };
 
 /// A move-only owner. Its destructor calls `context_destroy`.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns the times of one run of compare.py into the table and the chart of docs/performance.md."""
+"""Turns the times of one run of compare.py into a table and a chart."""
 
 import argparse
 import csv

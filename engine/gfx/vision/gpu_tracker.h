@@ -62,7 +62,7 @@ struct ReidModel {
     explicit operator bool() const { return data != nullptr; }
 };
 
-/// How detections begin, continue and end tracks. docs/identities.md has both sets of rules.
+/// How detections begin, continue and end tracks. See docs/overlap.md and docs/identities.md.
 enum class TrackerRules {
     overlap,    ///< By overlap within a class. Every other detection begins a track, whatever its score.
     identities, ///< By motion, overlap and appearance, with the camera's motion, and with a memory of hidden objects.
