@@ -71,6 +71,8 @@ check clang-tidy tidy build --extra-arg=-D{ONNX_ML=1,ONNX_NAMESPACE=onnx} --extr
 if [[ -d build-windows/static ]]; then
     # Clang does not find the C++ headers of Debian's MinGW by itself.
     headers=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
+    # Nor does it know the flag that CMake gives MinGW for hidden inline functions.
+    sed -i 's/ -fno-keep-inline-dllexport//' build-windows/static/compile_commands.json
     check clang-tidy-windows tidy build-windows/static --extra-arg=--target=x86_64-w64-mingw32 \
         --extra-arg=-isystem"$headers"{,/x86_64-w64-mingw32,/backward} < <(matching "$for_windows.*\.cpp\$")
 else

@@ -23,4 +23,4 @@ build/bin/fngfx-tests --test-case="$cases"
 
 # tests/lint.sh sees only the variants of tests/run.sh.
 third_party/install.sh lint
-grep -rlZ 'HALF_ARITHMETIC 1' "$FNGFX_TEST_SHADERS" | xargs -0 glslangValidator --quiet
+grep -rlZ 'HALF_ARITHMETIC 1' "$FNGFX_TEST_SHADERS" | xargs -0 glslangValidator

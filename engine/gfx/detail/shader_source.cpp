@@ -47,6 +47,14 @@ struct Expansion {
     }
 };
 
+/// Khronos's compiler, which drivers may build on, has the functions of packed halves only from GLSL 4.50.
+std::string_view version_for(const Defines& defines) {
+    const bool packed_halves = std::any_of(defines.begin(), defines.end(), [](const Define& define) {
+        return define.name == "HALF_ARITHMETIC" && define.value == "1";
+    });
+    return packed_halves ? "#version 450 core" : k_glsl_version;
+}
+
 } // namespace
 
 std::string glsl_float(float value) {
@@ -105,7 +113,7 @@ std::string ShaderSource::locate(const std::string& log) const {
 ShaderSource embedded_shader(std::string_view file, const Defines& defines, std::span<const ShaderFile> more_files) {
     Expansion expansion{.files = {more_files.begin(), more_files.end()}};
     expansion.files.insert(expansion.files.end(), embedded_shader_files().begin(), embedded_shader_files().end());
-    expansion.source.append(k_generated, text(k_glsl_version, "\n", define_lines(defines)));
+    expansion.source.append(k_generated, text(version_for(defines), "\n", define_lines(defines)));
     expansion.include(file, "");
     return std::move(expansion.source);
 }
