@@ -64,10 +64,7 @@ private:
         settings.desc.network.precision = precision;
         settings.load.picture_size = size;
         const models::ModelFile file = resolve_model(settings.model);
-        const bool is_bare = settings.normalisation == effects::Normalisation{};
-        if (file.name != settings.model && effects::has_named_settings(file.name) && is_bare)
-            warn(settings.model + ": this model needs its input normalised, which --model " + file.name + " does");
-        if (file.name == settings.model) settings = effects::with_named_settings(file.name, settings);
+        settings = effects::with_named_settings(file.name, settings);
         const gfx::Graph graph = created(gfx::onnx_load_picture_model(file.path, settings.load));
         try {
             effects::Effect effect(graph, settings);

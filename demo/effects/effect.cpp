@@ -71,12 +71,8 @@ gfx::GpuImage image_behind(const Settings& settings) {
 
 } // namespace
 
-bool has_named_settings(const std::string& name) {
-    return k_named_settings.contains(name);
-}
-
 Settings with_named_settings(const std::string& name, Settings settings) {
-    if (!has_named_settings(name)) return settings;
+    if (!k_named_settings.contains(name)) return settings;
     const NamedSettings& named = k_named_settings.at(name);
     if (settings.normalisation == Normalisation{}) settings.normalisation = named.normalisation;
     if (!settings.desc.channel && settings.desc.values != gfx::PictureValues::argmax)

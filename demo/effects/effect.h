@@ -37,9 +37,7 @@ struct Settings {
     std::string picture = {}; ///< A file.
 };
 
-/// Whether this listed model needs settings of its own.
-bool has_named_settings(const std::string& name);
-/// Fills in those, wherever `settings` has the defaults.
+/// Fills in the settings that this listed model needs, if any, wherever `settings` has the defaults.
 Settings with_named_settings(const std::string& name, Settings settings);
 
 /// Every call throws std::runtime_error if it fails.

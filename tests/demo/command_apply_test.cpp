@@ -103,12 +103,12 @@ TEST_CASE_FIXTURE(Portrait, "apply refuses bad input, and loses no file") {
     CHECK(frame_difference(media::read_picture(picture), toy_portrait_frame()) == 0);
 }
 
-TEST_CASE_FIXTURE(Portrait, "apply knows SINet's settings by its name" * needs_data()) {
+TEST_CASE_FIXTURE(Portrait, "apply knows SINet's settings by its content and by its name" * needs_data()) {
     picture = data_path("models/yolox_nano/image.png");
     model = data_path("models-more/sinet/model.onnx");
     const media::Frame spelled_out = applied({"--bgr", "--input-range", "0:255", "--mean", "102.89,111.25,126.91",
                                               "--std", "16047.15,16019.1,16921.8", "--channel", "1"});
-    CHECK_CONTAINS(run({"--channel", "1"}).err, "--model sinet");
+    CHECK(frame_difference(applied({}), spelled_out) < 0.01);
     std::filesystem::create_directories(FNGFX_TEST_CACHE "/fngfx/models");
     write_file(FNGFX_TEST_CACHE "/fngfx/models/sinet.onnx", file_bytes(model));
     model = "sinet";

@@ -99,7 +99,7 @@ void choose_drawing(const GraphPort& port, int channels, const PictureModelDesc&
         require(channel >= 0 && channel < channels, subject, channels == 1 ? " channel" : " channels",
                 ", counted from 0, so no channel ", channel);
         require(argmax || desc.channel || (channels != 2 && channels <= 4), subject,
-                " channels; choose one, or their argmax");
+                " channels; choose one as the `channel`, or take their `argmax`");
         if (argmax) require_at_most(channels, k_max_argmax_classes, "the number of classes");
         wrapped.scaling = argmax ? PictureScaling::best_class : PictureScaling::bilinear;
         wrapped.classes = argmax ? channels : 0;
