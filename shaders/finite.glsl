@@ -1,5 +1,8 @@
 // Tests on a float's bits. GLSL lets a compiler assume that there is no NaN, so comparisons and isnan are not enough.
 
+// Exporters mask with exactly this, so a search for the largest value must not start above it.
+#define LOWEST_FLOAT uintBitsToFloat(0xff7fffffu)
+
 bool is_finite(float x) {
     return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u;
 }

@@ -123,7 +123,7 @@ void main() {
 
     load_queries();
     for (int q = 0; q < QUADS; ++q) {
-        peak[q] = vec4(-3.4e38); // Finite, so that a round of masked keys does not subtract infinity from itself.
+        peak[q] = vec4(LOWEST_FLOAT); // Finite, or a round of masked keys would subtract infinity from itself.
         totals[q] = vec4(0.0);
         sums[q] = mat4(0.0);
     }

@@ -13,10 +13,12 @@
 #endif
 #endif
 
-// Rounds to the eleven bits of a half, and gives infinity for NaN and for what is too large.
+// Rounds to the eleven bits of a half, and gives infinity for NaN and from 65,520 on. That is told from the bits, as
+// a compiler may assume that a comparison meets no NaN.
 vec4 nearest_halves(vec4 v) {
-    vec4 rounded = uintBitsToFloat((floatBitsToUint(v) + 0x1000u) & ~0x1FFFu);
-    return mix(vec4(uintBitsToFloat(0x7F800000u)), rounded, lessThan(abs(v), vec4(65520.0)));
+    uvec4 bits = floatBitsToUint(v);
+    vec4 rounded = uintBitsToFloat((bits + 0x1000u) & ~0x1FFFu);
+    return mix(vec4(uintBitsToFloat(0x7F800000u)), rounded, lessThan(bits & 0x7FFFFFFFu, uvec4(0x477FF000u)));
 }
 
 #ifdef SOFTWARE

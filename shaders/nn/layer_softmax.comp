@@ -3,6 +3,7 @@
 // SPLIT invocations own one pixel, each taking every SPLIT-th slice; one group owns LANES pixels. They find the largest
 // logit, then the sums, then write. The backward pass works the softmax out again rather than keep it.
 
+#include "finite.glsl"
 #include "nn/layer_sizes.glsl"
 
 layout(local_size_x = THREADS) in; // LANES * SPLIT
@@ -23,8 +24,6 @@ layout(std430, binding = 3) writeonly buffer Loss {
 const int k_forward = 0;
 const int k_backward = 1;
 const int k_cross_entropy = 2;
-
-const float k_lowest = -3.4e38;
 
 shared vec4 board[THREADS];
 
@@ -50,9 +49,9 @@ void main() {
     int slices = index < PIXELS ? divide_up(CHANNELS, 4) : 0;
     int first = index / PLANE * slices * PLANE + index % PLANE;
 
-    vec4 peaks = vec4(k_lowest);
+    vec4 peaks = vec4(LOWEST_FLOAT);
     for (int s = start; s < slices; s += SPLIT)
-        peaks = max(peaks, mix(vec4(k_lowest), logits[first + s * PLANE], live_lanes(s, CHANNELS)));
+        peaks = max(peaks, mix(vec4(LOWEST_FLOAT), logits[first + s * PLANE], live_lanes(s, CHANNELS)));
     peaks = across_split(peaks, true);
     float peak = max(max(peaks.x, peaks.y), max(peaks.z, peaks.w));
 

@@ -11,7 +11,6 @@ layout(local_size_x = LANES) in;
 shared float board[LANES];
 
 const int k_radix = 16;
-const float k_lowest = -3.4e38;
 
 // Neighbouring invocations read neighbouring memory: the next pixel, or the next slice where a plane has one pixel.
 int split_stride() {
@@ -44,7 +43,7 @@ void main() {
     int held = min(index, BATCH * IN_W - 1), item = held / IN_W, pixel = held % IN_W;
 
     const bool softmax = SOFTMAX == 1;
-    vec4 values[TURNS], first = vec4(softmax ? k_lowest : 0.0);
+    vec4 values[TURNS], first = vec4(softmax ? LOWEST_FLOAT : 0.0);
     for (int turn = 0; turn < TURNS; ++turn) {
         int slice = turn * SPLIT + part;
         values[turn] = load_input(item, min(slice, IN_SLICES - 1), pixel);

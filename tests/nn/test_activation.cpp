@@ -1,6 +1,7 @@
 #include "nn/layer_checks.h"
 
 #include <cmath>
+#include <limits>
 
 using namespace fn::gfx;
 using namespace reference;
@@ -88,6 +89,12 @@ TEST_CASE("a class that is masked with minus infinity has no share and no loss")
     REQUIRE_OK(tensor_softmax_cross_entropy(logits, targets, loss, gradient));
     check_close(loss, std::vector<double>{std::log(2.0)});
     check_close(gradient, std::vector<double>{-0.5, 0, 0.5});
+}
+
+TEST_CASE("classes that are all masked with the lowest float have even shares") {
+    const Tensor logits = tensor_create({1, 2, 1, 1}, std::vector(2, std::numeric_limits<float>::lowest()));
+    Layer layer = layer_create_softmax({1, 2, 1, 1});
+    check_close(test::run_forward(layer, logits), std::vector<double>{0.5, 0.5});
 }
 
 TEST_CASE("a cross-entropy with the wrong tensors is refused") {

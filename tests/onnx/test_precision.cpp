@@ -94,6 +94,61 @@ TEST_CASE("what is decoded into a result stays a float in half precision") {
     CHECK(test::run_graph(model.load(), {{0, 0, 0, 0.25, 1, 1, 1, 100'001}}, k_half) == test::Outputs{{300'003.25}});
 }
 
+TEST_CASE("whole weights still decode in half precision once a scale is folded into them") {
+    const ModelText model{
+        .inputs = {{"x", {1, 2, 1, 2}}},
+        .weights = {{.name = "w", .shape = {1, 2, 1, 1}, .values = {1, 3}}, {.name = "scale", .values = {0.125}}},
+        .nodes = {{"Conv", {"x", "w"}, "sum"}, {"Mul", {"sum", "scale"}, "y"}}};
+    CHECK(test::run_graph(model.load(), {{8, 0, 0, 4'001}}, k_half) == test::Outputs{{1, 1'500.375}});
+}
+
+TEST_CASE("a peak equals its pool in half precision") {
+    const ModelText model{
+        .inputs = {{"x", {1, 4, 8, 8}}},
+        .weights = {random_weights("w", {4, 8, 1, 1})},
+        .nodes = {
+            {"MaxPool", {"x"}, "pool", {{"kernel_shape", test::Integers{3, 3}}, {"pads", test::Integers{1, 1, 1, 1}}}},
+            {"Equal", {"x", "pool"}, "is_peak"},
+            {"Cast", {"is_peak"}, "peaks", {{"to", 1}}},
+            {"Concat", {"peaks", "pool"}, "both", {{"axis", 1}}},
+            {"Conv", {"both", "w"}, "y"}}};
+    test::check_graph(model.load(), k_half);
+}
+
+TEST_CASE("a mask is no overflow in half precision") {
+    OnnxTensor mask{.name = "mask", .shape = {1, 8, 4, 4}, .values = std::vector(128, 0.0)};
+    for (int i = 0; i < 128; i += 7) mask.values[i] = -1e9;
+    ModelText model{.inputs = {{"x", {1, 8, 4, 4}}},
+                    .weights = {mask, random_weights("v", {8, 8, 1, 1}), random_weights("w", {8, 8, 1, 1})},
+                    .nodes = {{"Conv", {"x", "v"}, "scores"},
+                              {"Add", {"scores", "mask"}, "masked"},
+                              {"MaxPool", {"masked"}, "kept", {{"kernel_shape", test::Integers{2, 2}}}},
+                              {"Conv", {"kept", "w"}, "y"}}};
+    test::check_graph(model.load(), k_half);
+
+    // One that comes from an input is known by the softmax that takes it.
+    model.weights[0] = {.name = "large", .values = {6e4}};
+    model.inputs.push_back({"given", {1, 8, 1, 1}});
+    model.nodes.insert(model.nodes.begin(), {{"Floor", {"given"}, "off"},
+                                             {"Mul", {"off", "large"}, "half_way"},
+                                             {"Add", {"half_way", "half_way"}, "mask"}});
+    model.nodes.end()[-2] = {"Softmax", {"masked"}, "kept", {{"axis", 1}}};
+    test::check_graph(model.load(), k_half);
+}
+
+TEST_CASE("a step in half precision can read three inputs and both kinds of activations") {
+    const test::Integers shape{1, 8, 6, 6};
+    const ModelText model{.inputs = {{"a", shape}, {"b", shape}, {"c", shape}},
+                          .weights = {random_weights("v", {8, 8, 1, 1}), random_weights("w", {8, 8, 1, 1})},
+                          .nodes = {{"Conv", {"a", "v"}, "t"},
+                                    {"GlobalAveragePool", {"a"}, "mean"},
+                                    {"Conv", {"t", "w"}, "u"},
+                                    {"Mul", {"u", "mean"}, "gated"},
+                                    {"Mul", {"b", "c"}, "state"},
+                                    {"Sum", {"gated", "a", "state"}, "y"}}};
+    test::check_graph(model.load(), k_half);
+}
+
 TEST_CASE("a run in half precision says whether it overflowed, with no wait and no allocation") {
     const Tensor small = tensor_create({1, 3, 3, 5}, std::vector(45, 64.0f));
     std::vector<float> values(45, 1.0f);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 using namespace fn::gfx;
 using test::check_graph;
@@ -108,6 +109,38 @@ TEST_CASE("attention gives no weight to keys that are masked, even to a whole ro
     for (std::int64_t i = 0; i < std::ssize(bias); ++i)
         if (i % k_keys < 290 + i / k_keys) bias[i] = -std::numeric_limits<double>::infinity();
     CHECK(steps_with(check_graph(model.load()), "attention") == 1);
+}
+
+TEST_CASE("a row that is all masked with the lowest float has even weights") {
+    constexpr float k_lowest = std::numeric_limits<float>::lowest();
+    const ModelText softmax{.inputs = {{"x", {2, 8}}}, .nodes = {{"Softmax", {"x"}, "y"}}};
+    const test::Outputs weights = test::run_graph(softmax.load(), {std::vector(16, k_lowest)});
+    CHECK(reference::first_difference(weights.at(0), std::vector(16, 0.125)) == "");
+
+    ModelText model = test::ToyAttention{1, 9, 11, 9, 9, true}.model();
+    std::vector<double>& bias = std::ranges::find(model.weights, Integers{1, 9, 11}, &OnnxTensor::shape)->values;
+    std::fill(bias.begin() + 70, bias.end(), k_lowest);
+    CHECK(steps_with(check_graph(model.load()), "attention") == 1);
+}
+
+TEST_CASE("a mask that replaces scores joins attention where adding it gives the same") {
+    const auto check = [](double fill, bool where_true, Precision precision) {
+        INFO(fill, ", ", where_true);
+        ModelText model = test::ToyAttention{2, 9, 11, 9, 9, true}.model();
+        OnnxTensor mask{.name = "mask", .shape = {9, 11}, .type = ElementType::boolean};
+        // The first row has no key left, unless that would make it NaN.
+        for (int i = 0; i < 9 * 11; ++i)
+            mask.values.push_back((i % 11 >= i / 11 + (std::isinf(fill) ? 1 : 0)) == where_true ? 1 : 0);
+        model.weights.insert(model.weights.end(), {mask, {.name = "fill", .values = {fill}}});
+        const auto softmax = std::ranges::find(model.nodes, "Softmax", &test::NodeText::type);
+        const std::string scores = std::exchange(softmax->inputs[0], "masked");
+        model.nodes.insert(softmax,
+                           {"Where", {"mask", where_true ? "fill" : scores, where_true ? scores : "fill"}, "masked"});
+        return steps_with(check_graph(model.load(), {.precision = precision}), "attention");
+    };
+    CHECK(check(-std::numeric_limits<double>::infinity(), true, Precision::fp32) == 1);
+    CHECK(check(std::numeric_limits<float>::lowest(), false, Precision::fp16) == 1);
+    CHECK(check(-1e9, true, Precision::fp16) == 0);
 }
 
 TEST_CASE("a vision transformer's block takes five levels in either exported form") {

@@ -3,22 +3,32 @@
 #include "gfx/nn/detail/plan/norm_patterns.h"
 
 #include <cmath>
+#include <utility>
 
 namespace fn::gfx::detail {
 namespace {
 
 /// A position's bias and a mask. Each more doubles the search.
 constexpr int k_max_score_biases = 3;
+/// A mask's number this low is the same added to a product as put in its place. One of -1e9 is not.
+constexpr float k_max_fill = -1e20F;
 
 struct Scaled {
     View view;
     double factor = 1;
 };
 
+/// A term of the scores or, with `fill`, the condition of a mask over the terms before it.
+struct Bias {
+    Scaled term;
+    std::optional<float> fill = {};
+    bool fills_where_true = false;
+};
+
 /// A product, and what is added to it.
 struct Scores {
     Scaled product;
-    std::vector<Scaled> biases = {};
+    std::vector<Bias> biases = {};
 };
 
 bool is_function(const Node& node, Function function) {
@@ -52,7 +62,16 @@ std::optional<Scores> find_scores(std::span<const Node> nodes, Scaled scaled, in
     if (node.as<ProductOp>()) return Scores{scaled};
     for (int side = 0; side < 2 && biases > 0 && is_function(node, Function::add); ++side) {
         if (auto scores = find_scores(nodes, {scaled.view.of(node.operands[side]), scaled.factor}, biases - 1)) {
-            scores->biases.push_back({scaled.view.of(node.operands[1 - side]), scaled.factor});
+            scores->biases.push_back({{scaled.view.of(node.operands[1 - side]), scaled.factor}});
+            return scores;
+        }
+    }
+    for (int side = 1; side < 3 && biases > 0 && is_function(node, Function::select); ++side) {
+        const double number = repeated_number(nodes, scaled.view.of(node.operands[side])).value_or(0);
+        const float fill = static_cast<float>(number) * static_cast<float>(scaled.factor);
+        if (!(fill <= k_max_fill)) continue;
+        if (auto scores = find_scores(nodes, {scaled.view.of(node.operands[3 - side]), scaled.factor}, biases - 1)) {
+            scores->biases.push_back({{scaled.view.of(node.operands[0])}, fill, side == 1});
             return scores;
         }
     }
@@ -72,11 +91,18 @@ bool take_off_nan_guard(std::span<const Node> nodes, View& view) {
 }
 
 /// The sum of the biases, which are views as [items, keys, 1, queries], as AttentionOp takes it.
-ValueId add_biases(NodeList& list, std::span<const Scaled> biases, const Shape& shape) {
+ValueId add_biases(NodeList& list, std::span<const Bias> biases, const Shape& shape) {
     const Shape turned = {shape[0], shape[3], 1, shape[1]};
     ValueId sum = -1;
-    for (const auto& [view, factor] : biases) {
+    for (const auto& [scaled, fill, fills_where_true] : biases) {
+        const auto& [view, factor] = scaled;
         ValueId term = list.add(swapped(list.add(view, shape), shape), turned);
+        if (fill) {
+            ValueId yes = list.add_number(*fill, turned), no = sum < 0 ? list.add_number(0, turned) : sum;
+            if (!fills_where_true) std::swap(yes, no);
+            sum = list.add({ElementwiseOp{Function::select}, {term, yes, no}, turned});
+            continue;
+        }
         if (factor != 1)
             term = list.add({ElementwiseOp{Function::mul}, {term, list.add_number(factor, turned)}, turned});
         sum = sum < 0 ? term : list.add({ElementwiseOp{Function::add}, {sum, term}, turned});

@@ -60,7 +60,9 @@ double work_of(std::span<const Node> nodes, const Job& job) {
 class Planner {
 public:
     Planner(const GraphData& graph, const PlanDesc& desc) : m_desc(desc), m_nodes(m_plan.nodes) {
-        m_nodes = desc.fuse ? simplify(graph.nodes) : graph.nodes;
+        m_nodes = desc.half ? with_a_binding_freed(graph.nodes) : graph.nodes;
+        if (desc.fuse) m_nodes = simplify(m_nodes);
+        if (desc.half) mark_learned_convolutions(m_nodes);
         if (desc.fuse) fold_into_layers(m_nodes);
         m_halves = desc.half ? choose_halves(m_nodes) : std::vector<bool>(m_nodes.size());
         m_plan.half = desc.half;
