@@ -167,3 +167,31 @@ TEST_CASE("a nearest Resize takes a position that rounding moved off half-way as
     CHECK(source_of(14, 19, "half_pixel", "round_prefer_floor", 9) == 6); // 6.5
     CHECK(source_of(7, 2, "asymmetric", "round_prefer_ceil", 1) == 4);    // 3.5
 }
+
+TEST_CASE("running sums are right along any axis, in either direction, at any length") {
+    Random random(1);
+    for (const int size : {1, 3, 32, 33, 1061}) {
+        for (int form = 0; form < 4; ++form) {
+            const int exclusive = form & 1, reverse = form >> 1;
+            const int outer = random.integer(1, 3), inner = random.integer(1, 3);
+            INFO(outer, " x ", size, " x ", inner, ", exclusive ", exclusive, ", reverse ", reverse);
+            std::vector<float> x(static_cast<std::size_t>(outer) * size * inner), expected(x.size());
+            for (float& value : x) value = static_cast<float>(random.integer(-1000, 1000)); // Whole, so exact.
+            x[x.size() / 2] = HUGE_VALF;
+            for (int row = 0; row < outer * inner; ++row) {
+                double total = 0;
+                for (int i = 0; i < size; ++i) {
+                    const int at = (row / inner * size + (reverse ? size - 1 - i : i)) * inner + row % inner;
+                    expected[at] = static_cast<float>(exclusive ? total : total + x[at]);
+                    total += x[at];
+                }
+            }
+            const ModelText model{
+                .opset = 14,
+                .inputs = {{"x", {outer, size, inner}}},
+                .weights = {test::integer_list("axis", {reverse ? -2 : 1})},
+                .nodes = {{"CumSum", {"x", "axis"}, "y", {{"exclusive", exclusive}, {"reverse", reverse}}}}};
+            CHECK(test::run_graph(model.load(), {x}).at(0) == expected);
+        }
+    }
+}

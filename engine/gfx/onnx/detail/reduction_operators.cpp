@@ -2,6 +2,7 @@
 #include "gfx/onnx/detail/operator.h"
 
 #include <algorithm>
+#include <array>
 
 namespace fn::gfx::detail {
 namespace {
@@ -92,6 +93,40 @@ Term position_of(OnnxNode& node) {
     const Term hits = x.apply(Function::equal, x.reduce(extreme, {axis}))
                           .select(positions, positions.number(last ? 0 : static_cast<double>(size - 1)));
     return drop_axes(node, hits.reduce(last ? Function::max : Function::min, {axis}), {axis});
+}
+
+/// Along each row of a matrix, the sum of the values before each one, and of itself if `inclusive`.
+Term running_sums(const OnnxNode& node, Term x, bool inclusive) {
+    // Each sum reads its whole block, in one dispatch. Longer rows add the sums of the blocks before.
+    constexpr std::int64_t block = 32;
+    const std::int64_t rows = x.shape()[0], size = x.shape()[1];
+    if (size <= block) {
+        // Selected, not multiplied by 0, so that an infinity or a NaN does not reach the sums before it.
+        const Term counted = node.positions(3, 2, size) < node.positions(3, 1, size) + (inclusive ? 1 : 0);
+        return sum(counted.select(x.reshape({rows, 1, size}), x.number(0)), {2}).reshape(x.shape());
+    }
+    const std::int64_t blocks = (size + block - 1) / block;
+    const Term zeros = x.number(0).expand({rows, blocks * block - size});
+    const Term parts = x.with(x.graph->concat(std::array{x.id, zeros.id}, 1)).reshape({rows * blocks, block});
+    const Term before = running_sums(node, sum(parts, {1}).reshape({rows, blocks}), false);
+    const Term sums = running_sums(node, parts, inclusive) + before.reshape({rows * blocks, 1});
+    return sums.reshape({rows, blocks * block}).slice(1, 0, size);
+}
+
+Term cumulative_sum(OnnxNode& node) {
+    const Term x = node.input(0, 1);
+    const Shape axes = node.known_integers(1);
+    require(axes.size() == 1, "it needs one axis, and has ", axes.size());
+    const int axis = checked_axis(axes[0], x.rank());
+    if (product(x.shape()) == 0) return x;
+    const std::int64_t size = x.shape()[axis];
+    const auto in_order = [&](Term rows) {
+        return node.integer("reverse", 0) ? rows.with(node.graph.slice(rows.id, 1, size - 1, size, -1)) : rows;
+    };
+    const Term moved = x.transpose(axis_to_end(x.rank(), axis));
+    const Term rows = moved.reshape({product(x.shape()) / size, size});
+    const Term sums = in_order(running_sums(node, in_order(rows), node.integer("exclusive", 0) == 0));
+    return sums.reshape(moved.shape()).transpose(axis_from_end(x.rank(), axis));
 }
 
 template <bool logarithm>
@@ -239,6 +274,7 @@ constexpr Operator k_reduction_operators[] = {
     {"ArgMax", 1, "axis keepdims select_last_index", position_of<Function::max>},
     {"ArgMin", 1, "axis keepdims select_last_index", position_of<Function::min>},
     {"BatchNormalization", 5, "epsilon is_test momentum spatial training_mode", batch_normalization},
+    {"CumSum", 2, "exclusive reverse", cumulative_sum},
     {"Gemm", 3, "alpha beta broadcast transA transB", general_matrix_product},
     {"GlobalAveragePool", 1, "", global_pool<mean>},
     {"GlobalMaxPool", 1, "", global_pool<maximum>},
