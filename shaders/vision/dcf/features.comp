@@ -95,8 +95,10 @@ uvec4 sample_block(Block block) {
     vec3 above[k_cell + 1], row[k_cell + 1];
     for (int x = 0; x <= k_cell; ++x) row[x] = vec3(0.0);
     for (int y = 0; y <= k_cell; ++y) {
-        above = row;
-        for (int x = 0; x <= k_cell; ++x) row[x] = frame_sample(block.corner + block.steps * vec2(x, y), block.level);
+        for (int x = 0; x <= k_cell; ++x) {
+            above[x] = row[x]; // Copied whole before this loop, the array gives wrong gradients on Mesa 25.0.
+            row[x] = frame_sample(block.corner + block.steps * vec2(x, y), block.level);
+        }
         uvec4 between;
         for (int x = 0; x < k_cell; ++x)
             between[x] = packHalf2x16(gradient(above[x], above[x + 1], row[x], row[x + 1]));
