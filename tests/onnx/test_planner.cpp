@@ -139,6 +139,17 @@ TEST_CASE("a long chain is cut into steps that compile") {
     CHECK((steps > 1 && steps < 10));
 }
 
+TEST_CASE("a long expression is not repeated for each output of a convolution's tile") {
+    for (const int length : {8, 100}) {
+        ModelText model{.inputs = {{"0", {1, 4, 3, 3}}}, .weights = {random_weights("w", {4, 4, 1, 1})}};
+        model.nodes.push_back({"Conv", {"0", "w"}, "conv"});
+        for (int i = 0; i < length; ++i)
+            model.nodes.push_back({i % 2 ? "Abs" : "Neg", {std::to_string(i)}, std::to_string(i + 1)});
+        model.nodes.push_back({"Add", {"conv", std::to_string(length)}, "y"});
+        CHECK(check_graph(model.load()).size() == (length == 8 ? 2 : 3)); // One gathers the output.
+    }
+}
+
 TEST_CASE("400 transposes are one view, and with reshapes between them are cut into steps that compile") {
     for (const bool reshapes : {false, true}) {
         ModelText model{

@@ -19,6 +19,9 @@ constexpr int k_max_expression = 384;
 /// The most views that an index may pass through. Compilers take minutes over some hundred divisions in a row.
 constexpr int k_max_view_depth = 16;
 constexpr std::size_t k_max_epilogue = 32;
+/// The same for what an epilogue reads beside its kernel's result. A kernel repeats that code for each output of a
+/// tile, and a detector's whole decoding of boxes there takes compilers minutes.
+constexpr int k_max_epilogue_operand = 48;
 /// A value with several readers is stored if each would load more than this for it, as in a long residual sum.
 constexpr int k_max_shared_loads = 4;
 
@@ -135,7 +138,8 @@ private:
         if (const auto* input = node.as<InputOp>())
             m_plan.placements[id] = Placement{frame_of(node.shape), input->index};
         if (node.is_kernel()) return visit_kernel(id);
-        if (!is_lazy(id) || m_in_epilogue[id]) return;
+        if (m_in_epilogue[id]) return visit_epilogue(node);
+        if (!is_lazy(id)) return;
 
         const ValueId operand = node.operands[0];
         if (node.as<StridedOp>() && node.elements() >= std::max(k_costly_repeats, 8 * m_nodes[operand].elements()) &&
@@ -146,6 +150,11 @@ private:
         const bool is_costly_twice =
             count_loads(id) > k_max_shared_loads && m_readers[id].size() > 1 && !node.is_view();
         if (is_copy(id) || is_costly_twice || (!m_desc.fuse && !node.name.empty() && !node.as<ReshapeOp>())) store(id);
+    }
+
+    void visit_epilogue(const Node& member) {
+        for (const ValueId operand : member.operands)
+            if (m_sizes[operand] > k_max_epilogue_operand) store(operand);
     }
 
     /// A view takes each element from one operand, and a function from all.
