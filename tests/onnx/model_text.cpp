@@ -79,8 +79,10 @@ std::string tensor_message(const OnnxTensor& tensor, const Entries& external_dat
     });
 }
 
+std::string graph_message(const ModelText& model);
+
 struct AttributeWriter {
-    enum { f = 2, i, s, floats = 7, ints, type = 20 };
+    enum { f = 2, i, s, g = 6, floats = 7, ints, type = 20 };
     Message& out;
 
     void operator()(int value) const {
@@ -102,6 +104,10 @@ struct AttributeWriter {
     void operator()(const std::vector<float>& values) const {
         for (const float value : values) out.add_float(floats, value);
         out.add_enum(type, 6);
+    }
+    void operator()(const Branch& branch) const {
+        out.add_message(g, graph_message(*branch));
+        out.add_enum(type, 5);
     }
 };
 

@@ -5,6 +5,7 @@
 #include "gfx/onnx/onnx.h"
 
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,11 +14,15 @@ namespace test {
 
 using Integers = std::vector<std::int64_t>;
 
+struct ModelText;
+/// Of which only the weights, the nodes and the outputs are written.
+using Branch = std::shared_ptr<const ModelText>;
+
 struct NodeText {
     std::string type; ///< After its domain and a dot, unless that is ONNX's own.
     std::vector<std::string> inputs;
     std::string output;
-    std::map<std::string, std::variant<int, float, std::string, Integers, std::vector<float>>> attributes = {};
+    std::map<std::string, std::variant<int, float, std::string, Integers, std::vector<float>, Branch>> attributes = {};
     std::string name = {};
     std::vector<std::string> more_outputs = {};
 };

@@ -42,7 +42,8 @@ struct Same {
     }
     bool operator()(const ours::AttributeProto& a, const onnx::AttributeProto& b) const {
         return a.name == b.name() && a.type == b.type() && (*this)(a.f, b.f()) && a.i == b.i() && a.s == b.s() &&
-               (a.t ? (*this)(*a.t, b.t()) : !b.has_t()) && lists(a.floats, b.floats()) && lists(a.ints, b.ints());
+               (a.t ? (*this)(*a.t, b.t()) : !b.has_t()) && (a.g ? (*this)(*a.g, b.g()) : !b.has_g()) &&
+               lists(a.floats, b.floats()) && lists(a.ints, b.ints());
     }
     bool operator()(const ours::NodeProto& a, const onnx::NodeProto& b) const {
         return lists(a.input, b.input()) && lists(a.output, b.output()) && a.name == b.name() &&
@@ -58,12 +59,13 @@ struct Same {
         return !mine || (mine->elem_type == theirs.elem_type() && mine->shape.has_value() == theirs.has_shape() &&
                          (!mine->shape || lists(mine->shape->dim, theirs.shape().dim())));
     }
+    bool operator()(const ours::GraphProto& a, const onnx::GraphProto& b) const {
+        return lists(a.node, b.node()) && lists(a.initializer, b.initializer()) && lists(a.input, b.input()) &&
+               lists(a.output, b.output()) && std::ssize(a.sparse_initializer) == b.sparse_initializer_size();
+    }
     bool operator()(const ours::ModelProto& a, const onnx::ModelProto& b) const {
-        const onnx::GraphProto& graph = b.graph();
         return lists(a.opset_import, b.opset_import()) && lists(a.metadata_props, b.metadata_props()) &&
-               lists(a.graph.node, graph.node()) && lists(a.graph.initializer, graph.initializer()) &&
-               lists(a.graph.input, graph.input()) && lists(a.graph.output, graph.output()) &&
-               std::ssize(a.graph.sparse_initializer) == graph.sparse_initializer_size();
+               (*this)(a.graph, b.graph());
     }
 };
 

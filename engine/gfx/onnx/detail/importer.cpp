@@ -1,19 +1,15 @@
 #include "gfx/onnx/detail/importer.h"
 
+#include "gfx/onnx/detail/node_order.h"
 #include "gfx/onnx/detail/operator.h"
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
 #include <unordered_map>
 #include <unordered_set>
 
 namespace fn::gfx::detail {
 namespace {
-
-bool is_default_domain(const std::string& domain) {
-    return domain.empty() || domain == "ai.onnx";
-}
 
 int default_opset(const ModelProto& model) {
     for (const auto& entry : model.opset_import) {
@@ -31,7 +27,6 @@ const GraphProto& checked_graph(const ModelProto& model) {
     require_at_most(graph.node.size(), k_max_model_nodes, "the number of nodes");
     require_at_most(std::max(graph.input.size(), graph.output.size()), k_max_model_nodes,
                     "the number of inputs or outputs");
-    if (!graph.sparse_initializer.empty()) refuse(StatusCode::unsupported, "sparse weights are not supported");
     return graph;
 }
 
@@ -60,17 +55,6 @@ std::map<std::string, std::string> read_metadata(const ModelProto& model) {
     return metadata;
 }
 
-/// As the table of operators has it.
-std::string operator_name(const NodeProto& node) {
-    return is_default_domain(node.domain) ? node.op_type : node.domain + "." + node.op_type;
-}
-
-std::string describe_node(const NodeProto& node) {
-    const std::string& name = node.name.empty() && !node.output.empty() ? node.output[0] : node.name;
-    const std::string type = printable(operator_name(node));
-    return text(type.substr(1, type.size() - 2), " ", printable(name));
-}
-
 /// The row for a node, as far as that can be judged without its inputs.
 const Operator& find_operator(const NodeProto& node) {
     const auto found = operator_table().find(operator_name(node));
@@ -93,12 +77,9 @@ public:
         : m_proto(checked_graph(model)), m_opset(default_opset(model)), m_decoder(std::move(decoder)) {}
 
     Graph run(const OnnxDesc& desc) {
-        for (const auto& tensor : m_proto.initializer)
-            define(tensor.name, concerning("the tensor " + printable(tensor.name), [&] { return weights(tensor); }));
+        add_weights(m_proto);
         add_inputs(desc.inputs);
-        for (const auto& output : m_proto.output) m_wanted.insert(output.name);
-        for (const auto& node : m_proto.node) m_wanted.insert(node.input.begin(), node.input.end());
-        add_nodes();
+        add_nodes(m_proto);
 
         std::vector<ValueId> outputs;
         for (const auto& output : m_proto.output) {
@@ -115,10 +96,12 @@ public:
     }
 
 private:
-    void define(const std::string& name, ValueId value) {
+    void define(const std::string& name, ValueId value, const std::optional<Extent>& extent = {}) {
         if (!m_values.emplace(name, value).second)
             refuse(StatusCode::invalid_data, printable(name), " is defined twice");
         m_builder.name(value, name);
+        m_names.push_back(name);
+        if (extent) m_extents[name] = *extent;
     }
 
     /// Each output whose size depends on the data is zeroed past that size, which becomes one more output.
@@ -153,6 +136,12 @@ private:
     ValueId weights(const TensorProto& tensor) {
         DecodedTensor decoded = m_decoder.decode(tensor);
         return m_builder.weights(decoded.shape, decoded.type, std::move(decoded.values));
+    }
+
+    void add_weights(const GraphProto& graph) {
+        if (!graph.sparse_initializer.empty()) refuse(StatusCode::unsupported, "sparse weights are not supported");
+        for (const auto& tensor : graph.initializer)
+            define(tensor.name, concerning("the tensor " + printable(tensor.name), [&] { return weights(tensor); }));
     }
 
     void add_inputs(const std::vector<OnnxTensor>& settings) {
@@ -208,45 +197,17 @@ private:
         m_result.inputs.push_back(std::move(port));
     }
 
-    /// The file's own order, as far as that puts each node after those that it reads.
-    std::vector<int> sorted_nodes() const {
-        std::unordered_map<std::string_view, int> producers;
-        for (int i = 0; i < std::ssize(m_proto.node); ++i)
-            for (const std::string& name : m_proto.node[i].output)
-                if (!name.empty() && (m_values.contains(name) || !producers.emplace(name, i).second))
-                    refuse(StatusCode::invalid_data, printable(name), " is defined twice");
-
-        std::vector<int> waiting(m_proto.node.size());
-        std::vector<std::vector<int>> readers(waiting.size());
-        std::priority_queue<int, std::vector<int>, std::greater<>> ready;
-        for (int i = 0; i < std::ssize(m_proto.node); ++i) {
-            for (const std::string& name : m_proto.node[i].input) {
-                if (name.empty() || m_values.contains(name)) continue;
-                if (!producers.contains(name))
-                    refuse(StatusCode::invalid_data, describe_node(m_proto.node[i]), " reads ", printable(name),
-                           ", which nothing produces");
-                readers[producers[name]].push_back(i);
-                ++waiting[i];
-            }
-            if (waiting[i] == 0) ready.push(i);
-        }
-        std::vector<int> order;
-        while (!ready.empty()) {
-            order.push_back(ready.top());
-            ready.pop();
-            for (const int reader : readers[order.back()])
-                if (--waiting[reader] == 0) ready.push(reader);
-        }
-        for (int i = 0; i < std::ssize(m_proto.node); ++i)
-            if (waiting[i] > 0) refuse(StatusCode::invalid_data, describe_node(m_proto.node[i]), " depends on a cycle");
-        return order;
-    }
-
     /// Goes on past a node that fails, so that one message can list them all.
-    void add_nodes() {
+    void add_nodes(const GraphProto& graph) {
+        m_node_count += graph.node.size();
+        require_at_most(m_node_count, k_max_model_nodes, "the number of nodes");
+        for (const auto& output : graph.output) m_wanted.insert(output.name);
+        for (const auto& node : graph.node)
+            for (const std::string_view name : names_read(node)) m_wanted.insert(name);
+        const auto is_defined = [&](std::string_view name) { return m_values.contains(std::string(name)); };
         std::vector<Status> failures;
-        for (const int index : sorted_nodes()) {
-            const NodeProto& node = m_proto.node[index];
+        for (const NodeProto* next : sorted_nodes(graph, is_defined)) {
+            const NodeProto& node = *next;
             try {
                 add_node(node);
             } catch (const Refusal& refusal) {
@@ -263,12 +224,13 @@ private:
     void add_node(const NodeProto& proto) {
         const Operator& row = find_operator(proto);
         OnnxNode node{.graph = m_builder, .opset = m_opset, .given = m_given, .counts = &m_counts};
+        for (const std::string_view name : names_read(proto))
+            if (!name.empty() && !m_values.contains(std::string(name))) return; // An earlier failure hides it.
         for (const std::string& name : proto.input) {
-            const auto found = m_values.find(name);
-            if (!name.empty() && found == m_values.end()) return; // An earlier failure hides it.
             if (m_extents.contains(name)) node.extents[node.inputs.size()] = m_extents.at(name);
-            node.inputs.push_back(name.empty() ? -1 : found->second);
+            node.inputs.push_back(name.empty() ? -1 : m_values.at(name));
         }
+        if (row.name == "If") return add_branch(proto, node.known_numbers(0));
         node.output_count = proto.output.size();
         for (const auto& attribute : proto.attribute)
             require(node.attributes.emplace(attribute.name, read_attribute(attribute)).second, "the attribute ",
@@ -279,8 +241,44 @@ private:
             const std::string& name = proto.output[i];
             if (name.empty() || !m_wanted.contains(name)) continue;
             if (i > std::ssize(node.more_outputs)) refuse(StatusCode::unsupported, "output ", i, " is not supported");
-            define(name, i == 0 ? first.id : node.more_outputs[i - 1].id);
-            if (node.result_extent) m_extents[name] = *node.result_extent;
+            define(name, i == 0 ? first.id : node.more_outputs[i - 1].id, node.result_extent);
+        }
+    }
+
+    /// Exporters write an If for a choice that depends on a symbolic size, as in a squeeze. Sizes are fixed by now.
+    void add_branch(const NodeProto& proto, const std::vector<double>& condition) {
+        require(condition.size() == 1, "its condition has ", condition.size(), " values, not 1");
+        const std::string chosen = condition[0] != 0 ? "then_branch" : "else_branch";
+        const auto attribute = std::ranges::find(proto.attribute, chosen, &AttributeProto::name);
+        require(attribute != proto.attribute.end() && attribute->g, "it has no ", chosen);
+        const GraphProto& branch = *attribute->g;
+        require(branch.input.empty() && branch.output.size() == proto.output.size(), "its ", chosen,
+                " must have no input, and as many outputs as it has");
+
+        const std::size_t outer_names = m_names.size();
+        std::vector<std::pair<ValueId, std::optional<Extent>>> results;
+        try {
+            add_weights(branch);
+            add_nodes(branch);
+        } catch (const Refusal&) {
+            forget_names(outer_names);
+            throw;
+        }
+        for (const auto& output : branch.output) {
+            require(m_values.contains(output.name), "nothing produces the output ", printable(output.name));
+            results.emplace_back(m_values.at(output.name), std::nullopt);
+            if (m_extents.contains(output.name)) results.back().second = m_extents.at(output.name);
+        }
+        forget_names(outer_names);
+        for (std::size_t i = 0; i < results.size(); ++i)
+            if (!proto.output[i].empty()) define(proto.output[i], results[i].first, results[i].second);
+    }
+
+    /// A branch's names are its own, and another branch may use them again.
+    void forget_names(std::size_t kept) {
+        for (; m_names.size() > kept; m_names.pop_back()) {
+            m_values.erase(m_names.back());
+            m_extents.erase(m_names.back());
         }
     }
 
@@ -302,6 +300,8 @@ private:
     TensorDecoder m_decoder;
     GraphBuilder m_builder;
     std::unordered_map<std::string, ValueId> m_values;
+    std::vector<std::string> m_names;              ///< Those of m_values, in the order of their definition.
+    std::size_t m_node_count = 0;                  ///< With those of the branches taken.
     std::unordered_set<std::string_view> m_wanted; ///< What some node or the graph's outputs read.
     std::map<ValueId, ValueId> m_given;
     Counts m_counts{m_builder};

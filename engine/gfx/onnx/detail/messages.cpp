@@ -91,10 +91,11 @@ private:
         if (number == 3) read(attribute.i);
         if (number == 4) read(attribute.s);
         if (number == 5) read(attribute.t);
-        if (number == 6 || number == 11) check<GraphProto>();
+        if (number == 6) read(attribute.g);
         if (number == 7) read(attribute.floats);
         if (number == 8) read(attribute.ints);
         if (number == 10) check<TensorProto>();
+        if (number == 11) check<GraphProto>();
         if (number == 14 || number == 15) check<TypeProto>();
         if (number == 20) read_enum(attribute.type, 14);
         if (number == 22 || number == 23) check<SparseTensorProto>();

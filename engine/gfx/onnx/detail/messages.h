@@ -44,6 +44,8 @@ struct TensorProto {
     std::vector<EntryProto> external_data;
 };
 
+struct GraphProto;
+
 struct AttributeProto {
     /// Values of `type`, which may hold others too.
     enum : std::int32_t { k_float = 1, k_int = 2, k_string = 3, k_tensor = 4, k_floats = 6, k_ints = 7 };
@@ -54,6 +56,7 @@ struct AttributeProto {
     std::int64_t i = 0;
     std::string s;
     std::unique_ptr<TensorProto> t; ///< Apart, as it is large and rare.
+    std::unique_ptr<GraphProto> g;
     std::vector<float> floats;
     std::vector<std::int64_t> ints;
 };

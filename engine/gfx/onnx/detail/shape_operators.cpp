@@ -259,6 +259,7 @@ constexpr Operator k_shape_operators[] = {
     {"Expand", 2, "", expand},
     {"Flatten", 1, "axis", flatten},
     {"Identity", 1, "", [](OnnxNode& n) { return n.input(0); }},
+    {"If", 1, "else_branch then_branch", nullptr}, // It holds graphs, so the importer takes it itself.
     {"Pad", 4, "mode pads value", pad},
     {"Range", 3, "", range},
     {"Reshape", 2, "allowzero shape", reshape},
