@@ -1,5 +1,6 @@
 #include "media/detail/decoder.h"
 
+#include "media/detail/convert.h"
 #include "media/detail/png_orientation.h"
 #include "media/source.h"
 
@@ -37,9 +38,20 @@ std::int64_t number_of(const AVFrame& picture) {
 constexpr int k_numbering_flag = 0;
 #endif
 
+/// FFmpeg 7 fills in a picture's missing colour tags as it hands it out, and by then the codec may have those of a
+/// recording that is joined on. So H.264's and HEVC's pictures, which wait their turn, get the defaults at once.
+int get_tagged_buffer(AVCodecContext* codec, AVFrame* picture, int flags) {
+    if (codec->codec_id == AV_CODEC_ID_H264 || codec->codec_id == AV_CODEC_ID_HEVC) {
+        picture->color_range = is_full_range(*picture) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+        if (picture->colorspace == AVCOL_SPC_UNSPECIFIED) picture->colorspace = AVCOL_SPC_SMPTE170M;
+        if (picture->color_trc == AVCOL_TRC_UNSPECIFIED) picture->color_trc = AVCOL_TRC_SMPTE170M;
+    }
+    return avcodec_default_get_buffer2(codec, picture, flags);
+}
+
 /// What a damaged packet leaves undecoded would otherwise show whichever picture last had the memory.
 int get_black_buffer(AVCodecContext* codec, AVFrame* picture, int flags) {
-    const int code = avcodec_default_get_buffer2(codec, picture, flags);
+    const int code = get_tagged_buffer(codec, picture, flags);
     if (code < 0) return code;
     std::array<std::ptrdiff_t, 4> strides{};
     std::copy_n(picture->linesize, strides.size(), strides.begin());
@@ -77,7 +89,8 @@ void Decoder::open_codec(Threads threads) {
     m_codec->flags |= k_numbering_flag;
     m_codec->thread_type = threads == Threads::frames ? FF_THREAD_FRAME : FF_THREAD_SLICE;
     m_codec->thread_count = single ? 1 : 0;
-    if (threads == Threads::one && m_decoding == Decoding::video) m_codec->get_buffer2 = get_black_buffer;
+    m_codec->get_buffer2 =
+        threads == Threads::one && m_decoding == Decoding::video ? get_black_buffer : get_tagged_buffer;
     // These two otherwise return a half-decoded picture as a good one.
     if (id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_MJPEG) m_codec->err_recognition |= AV_EF_EXPLODE;
     m_watch.watch(*m_codec);
