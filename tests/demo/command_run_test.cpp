@@ -31,7 +31,8 @@ struct Case {
 };
 
 Case node_case(const std::string& name) {
-    return {reference::onnx_suite_folder() + "/node/test_" + name};
+    const std::string path = reference::onnx_suite_folder() + "/node/test_" + name;
+    return {std::filesystem::exists(path) ? path : path + "_opset13"}; // Later suites rename the cases of Split.
 }
 
 } // namespace

@@ -130,7 +130,7 @@ TEST_CASE_FIXTURE(EmptyCache, "a model is downloaded once, through a redirect an
 TEST_CASE_FIXTURE(EmptyCache, "a failed download leaves nothing, and says what to fetch and where to put it") {
     const LocalServer server({reply_with("b" + k_weights.substr(1)), reply_with(k_weights + "a"),
                               reply_with(k_weights).substr(0, 5000), ""});
-    for (const char* cause : {"SHA-256", "more than 1000000 bytes", "remaining", "Empty reply", "404"}) {
+    for (const char* cause : {"SHA-256", "more than 1000000 bytes", "995044 bytes", "Empty reply", "404"}) {
         const std::string message = thrown_by([&] { models::model_fetch(model_on(server)); });
         CHECK_CONTAINS(message, cause);
         CHECK_CONTAINS(message, "Fetch " + server.url + "/tiny.onnx\nand save it as " + path);

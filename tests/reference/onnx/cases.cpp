@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 
 namespace reference {
@@ -20,7 +21,11 @@ std::string onnx_suite_folder() {
 std::vector<std::string> listed_onnx_cases(const std::string& list_name) {
     std::vector<std::string> folders;
     std::ifstream list(FNGFX_CASE_LISTS "/" + list_name);
-    for (std::string name; list >> name;) folders.push_back(onnx_suite_folder() + "/" + name);
+    const std::string suite = onnx_suite_folder() + "/";
+    for (std::string line; std::getline(list, line);) {
+        const std::string first = suite + line.substr(0, line.find(' '));
+        folders.push_back(std::filesystem::exists(first) ? first : suite + line.substr(line.find(' ') + 1));
+    }
     return folders;
 }
 

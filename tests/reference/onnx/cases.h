@@ -12,7 +12,8 @@ namespace reference {
 /// Where Debian's libonnx-testdata puts ONNX's own suite, unless FNGFX_ONNX_CASES says otherwise.
 std::string onnx_suite_folder();
 /// The folders that a list beside this file names. onnx_cases.txt has the cases that use the operators of vision
-/// models, and onnx_cases_more.txt all others that the library can run.
+/// models, and onnx_cases_more.txt all others that the library can run, both of ONNX 1.12. A second name on a line
+/// stands in for a case that ONNX 1.17, in Debian 13, has renamed or dropped.
 std::vector<std::string> listed_onnx_cases(const std::string& list_name = "onnx_cases.txt");
 /// A case's "input" or "output" tensors, in the graph's order and without their names.
 std::vector<fn::gfx::OnnxTensor> case_tensors(const std::string& folder, const char* kind);
