@@ -3,6 +3,8 @@
 #include "onnx/model_text.h"
 #include "reference/onnx/cases.h"
 
+#include <filesystem>
+
 using namespace test;
 using fn::gfx::onnx_tensor_load;
 

@@ -166,6 +166,12 @@ TEST_CASE("ONNX's cases with odd attributes, shapes, operators and wiring never 
         outcomes.try_mutated({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
                              {{{.shape = worked.model.inputs[0].shape}}}, seed);
     }
+    // ONNX's own cases of CumSum have float64 inputs, which are refused before the operator is reached.
+    const auto sums = test::ModelText{.inputs = {{"x", {2, 40}}},
+                                      .weights = {test::integer_list("axis", {1})},
+                                      .nodes = {{"CumSum", {"x", "axis"}, "y", {{"exclusive", 1}, {"reverse", 1}}}}}
+                          .bytes();
+    outcomes.try_mutated({reinterpret_cast<const char*>(sums.data()), sums.size()}, {{{.shape = {2, 40}}}}, seed);
     CHECK(outcomes.loaded > outcomes.refused / 10);
     CHECK(outcomes.refused > outcomes.loaded / 10);
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace fn::gfx::detail {
 namespace {
@@ -115,12 +116,38 @@ Term top_k(OnnxNode& node) {
     return x.gather(axis, indices);
 }
 
+Term one_hot(OnnxNode& node) {
+    const Term indices = node.input(0).cast(ElementType::int64);
+    const std::vector<double> depths = node.known_numbers(1);
+    require(depths.size() == 1 && depths[0] >= 1 && depths[0] <= k_max_table, "depth must be one number from 1 to ",
+            k_max_table);
+    require(node.input(2).shape() == Shape{2}, "values is ", describe(node.input(2).shape()), ", not [2]");
+    const double depth = std::trunc(depths[0]);
+    const int rank = indices.rank() + 1, axis = checked_axis(node.integer("axis", -1), rank);
+    Shape shape = indices.shape();
+    shape.insert(shape.begin() + axis, 1);
+    // Before opset 11 a negative index is outside the axis.
+    const Term index = (node.opset < 11 ? indices : (indices < 0).select(indices + depth, indices)).reshape(shape);
+    return index.apply(Function::equal, node.positions(rank, axis, static_cast<std::int64_t>(depth)))
+        .select(node.input(2).slice(0, 1, 1), node.input(2).slice(0, 0, 1));
+}
+
+Term triangle(OnnxNode& node) {
+    const Term x = node.input(0, 2);
+    const Shape shape = x.shape();
+    const Term rows = node.positions(2, 0, shape[x.rank() - 2]), columns = node.positions(2, 1, shape.back());
+    const Term diagonal = node.has_input(1) ? rows + node.input(1).reshape({}) : rows;
+    return (node.integer("upper", 1) != 0 ? columns < diagonal : diagonal < columns).select(x.number(0), x);
+}
+
 constexpr Operator k_index_operators[] = {
     {"Gather", 2, "axis", gather},
     {"GatherElements", 2, "axis", gather_elements},
     {"GatherND", 2, "batch_dims", gather_tuples},
+    {"OneHot", 3, "axis", one_hot},
     {"ScatterND", 3, "reduction", scatter},
     {"TopK", 2, "axis k largest sorted", top_k},
+    {"Trilu", 2, "upper", triangle},
 };
 
 } // namespace
