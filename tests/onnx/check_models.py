@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Checks `fngfx run` against ONNX Runtime on the models of public_models.py. It is not part of CI.
+"""Checks `fngfx run` against ONNX Runtime on public_models.py and recent_models.py. It is not part of CI.
 
-It needs: pip install torch torchvision timm onnx onnxruntime onnxscript ultralytics rapidocr-onnxruntime
+It needs: pip install torch torchvision timm transformers onnx onnxruntime onnxscript ultralytics rapidocr-onnxruntime
 """
 
 import argparse
@@ -13,9 +13,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import public_models
+import recent_models
 import torch
 from onnx import numpy_helper
-from public_models import MODELS, Model
+from public_models import Model
+
+MODELS = public_models.MODELS | recent_models.MODELS
 
 
 def write_case(folder: Path, model: Model) -> None:
