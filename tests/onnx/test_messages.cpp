@@ -188,6 +188,8 @@ TEST_CASE("messages: a model is read as Protobuf reads it, also with any bit fli
             damaged[at] = static_cast<char>(damaged[at] ^ 1 << bit);
             // The tag that starts a group, and the one that ends it. No ONNX writer makes groups, and they are refused.
             if ((damaged[at] & 7) == 3 && damaged[at + 1] == damaged[at] + 1) continue;
+            // The tag of a node's metadata, which later ONNX reads as a message and the library passes over.
+            if (damaged[at] == (9 << 3 | 2) && onnx::NodeProto::descriptor()->FindFieldByNumber(9)) continue;
             ++(read_alike(damaged) ? accepted : refused);
         }
     }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace fn::gfx::detail {
 namespace {
@@ -149,9 +150,22 @@ Term deviation(const OnnxNode& node, Term variance) {
     return (variance + node.number("epsilon", 1e-5)).apply(Function::sqrt);
 }
 
+/// With the batch's own statistics. Exports for inference have this too: it is how NFNet and BiT standardise weights.
+Term normalize_by_batch(OnnxNode& node) {
+    const Term x = node.input(0, 2);
+    std::vector<int> axes = axis_range(2, x.rank());
+    axes.push_back(0);
+    const Term centre = mean(x, axes), centred = x - centre, variance = mean(centred * centred, axes);
+    const double kept = node.number("momentum", 0.9);
+    for (const auto& [index, now] : {std::pair{3, centre}, {4, variance}})
+        node.more_outputs.push_back((per_channel(node, index) * kept + now * (1 - kept)).reshape({x.shape()[1]}));
+    return centred * (per_channel(node, 1) / deviation(node, variance)) + per_channel(node, 2);
+}
+
 Term batch_normalization(OnnxNode& node) {
-    if (node.integer("training_mode", 0) || !node.integer("is_test", 1) || node.output_count > 1)
-        refuse(StatusCode::unsupported, "training mode is not supported");
+    if (node.integer("training_mode", 0)) return normalize_by_batch(node);
+    if (!node.integer("is_test", 1) || node.output_count > 1)
+        refuse(StatusCode::unsupported, "training mode is not supported before opset 14");
     const auto parameter = [&](std::size_t index) {
         if (node.integer("spatial", 1) || node.input(index).rank() <= 1) return per_channel(node, index);
         Shape item = node.input(0, 2).shape(); // Before opset 9, each position could have its own.
