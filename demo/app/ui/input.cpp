@@ -86,7 +86,14 @@ FrameInput Input::feed(glm::vec2 pixel_ratio) {
 
     ImGuiIO& io = ImGui::GetIO();
     const glm::vec2 cursor = m_cursor ? *m_cursor * pixel_ratio : glm::vec2(-FLT_MAX);
+#if IMGUI_VERSION_NUM >= 18700
+    // These versions queue events too, and would hold some back for frames that an idle window does not draw. Their
+    // back end has queued the cursor's latest place, unscaled, and the last one counts.
+    io.ConfigInputTrickleEventQueue = false;
+    io.AddMousePosEvent(cursor.x, cursor.y);
+#else
     io.MousePos = {cursor.x, cursor.y};
+#endif
     std::ranges::copy(m_buttons, io.MouseDown);
     return input;
 }
