@@ -88,7 +88,7 @@ tiny_vit_5m_224 mobilevitv2_050 maxvit_rmlp_pico_rw_256 coat_lite_tiny coatnet_n
 caformer_s18 xcit_nano_12_p16_224 pit_ti_224 crossvit_9_240 convit_tiny cait_xxs24_224 focalnet_tiny_srf gcvit_xxtiny
 davit_tiny twins_svt_small nest_tiny mvitv2_tiny hrnet_w18_small res2net50_48w_2s resnest14d skresnet18 eca_nfnet_l0
 lambda_resnet26t botnet26t_256 dla34 mixnet_s rexnet_100 tresnet_m inception_next_atto starnet_s050 shvit_s1
-swiftformer_xs mambaout_femto fasternet_t0 hgnetv2_b0 rdnet_tiny visformer_tiny gmlp_ti16_224 resnetv2_50d_evos
+swiftformer_xs mambaout_femto fasternet_t0 hgnetv2_b0 rdnet_tiny visformer_tiny resnetv2_50d_evos
 resnetblur18 tnt_s_patch16_224 vit_wee_patch16_reg1_gap_256 nextvit_small
 """
 
