@@ -51,7 +51,7 @@ check_programs() {
     quietly "$prefix/bin/fngfx-demo" --help
 }
 
-# Each public header compiles alone and brings in no GL header.
+# Each public header compiles alone and brings in no GL header, and Clang takes the embedded shaders.
 check_headers() {
     mkdir alone
     while read -r header; do
@@ -62,6 +62,8 @@ check_headers() {
         printf '%s\0' alone/*.cpp | xargs -0 -n 4 -P "$(nproc)" \
             "$compiler" -std=c++20 -fsyntax-only -Wall -Wextra -Wpedantic -Wshadow -Werror -I "$prefix/include"
     done
+    # clang-tidy has Clang read every other source of the library.
+    clang++ -std=c++20 -fsyntax-only -I "$root/engine" "$root/build/engine/fngfx_gfx_shaders.cpp"
 }
 
 check_exports() {
