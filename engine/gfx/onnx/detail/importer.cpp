@@ -21,12 +21,17 @@ int default_opset(const ModelProto& model) {
     refuse(StatusCode::invalid_data, "it names no opset of ONNX's own operators; it may be cut short");
 }
 
+void refuse_sparse_weights(const GraphProto& graph) {
+    if (!graph.sparse_initializer.empty()) refuse(StatusCode::unsupported, "sparse weights are not supported");
+}
+
 const GraphProto& checked_graph(const ModelProto& model) {
     if (model.graph.output.empty()) refuse(StatusCode::invalid_data, "it has no graph with an output");
     const GraphProto& graph = model.graph;
     require_at_most(graph.node.size(), k_max_model_nodes, "the number of nodes");
     require_at_most(std::max(graph.input.size(), graph.output.size()), k_max_model_nodes,
                     "the number of inputs or outputs");
+    refuse_sparse_weights(graph);
     return graph;
 }
 
@@ -139,7 +144,6 @@ private:
     }
 
     void add_weights(const GraphProto& graph) {
-        if (!graph.sparse_initializer.empty()) refuse(StatusCode::unsupported, "sparse weights are not supported");
         for (const auto& tensor : graph.initializer)
             define(tensor.name, concerning("the tensor " + printable(tensor.name), [&] { return weights(tensor); }));
     }
@@ -254,6 +258,8 @@ private:
         const GraphProto& branch = *attribute->g;
         require(branch.input.empty() && branch.output.size() == proto.output.size(), "its ", chosen,
                 " must have no input, and as many outputs as it has");
+
+        refuse_sparse_weights(branch);
 
         const std::size_t outer_names = m_names.size();
         std::vector<std::pair<ValueId, std::optional<Extent>>> results;
