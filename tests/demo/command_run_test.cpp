@@ -3,6 +3,7 @@
 #include "onnx/model_text.h"
 #include "reference/onnx/cases.h"
 
+#include <algorithm>
 #include <filesystem>
 
 using namespace test;
@@ -33,14 +34,15 @@ struct Case {
 };
 
 Case node_case(const std::string& name) {
-    const std::string path = reference::onnx_suite_folder() + "/node/test_" + name;
-    return {std::filesystem::exists(path) ? path : path + "_opset13"}; // Later suites rename the cases of Split.
+    return {reference::onnx_suite_folder() + "/node/test_" + name};
 }
 
 } // namespace
 
 TEST_CASE("run writes each output, with an integer input that sets their shapes") {
-    const Case split = node_case("split_variable_parts_2d");
+    const std::vector<std::string> listed = reference::listed_onnx_cases(); // ONNX's releases name this one apart.
+    const Case split{*std::ranges::find_if(
+        listed, [](const std::string& path) { return path.find("split_variable_parts_2d") != std::string::npos; })};
     split.check_outputs(fngfx({"run", split.model(), "--input", split.input(0), split.input(1), "--out", split.out()}));
 }
 

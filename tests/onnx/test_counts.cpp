@@ -104,9 +104,9 @@ TEST_CASE("padding is never taken for data: an operator leaves it out, or is ref
         CHECK_REFUSED(with(node), unsupported, "depends on the data");
 }
 
-TEST_CASE("a constant's count that is past its elements is refused") {
+TEST_CASE("a bool that holds 2 counts once") {
     const test::ModelText model{.inputs = {{"x", {1}}},
                                 .weights = {{"flags", {2}, ElementType::boolean, {1, 1}}},
                                 .nodes = {{"Add", {"flags", "flags"}, "twos"}, {"NonZero", {"twos"}, "y"}}};
-    CHECK_REFUSED(model.load(), invalid_data, "it counts 4 of 2 elements");
+    CHECK(model.load().outputs.at(0).shape == Integers{1, 2});
 }

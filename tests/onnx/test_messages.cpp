@@ -259,4 +259,11 @@ TEST_CASE("messages: a saved tensor has the bytes that Protobuf gives it") {
     }
 }
 
+TEST_CASE("sparse weights are refused, also where only the signature is asked for") {
+    const std::string model = every_message();
+    const auto bytes = std::as_bytes(std::span(model));
+    CHECK_REFUSED(fn::gfx::onnx_signature(bytes), unsupported, "sparse weights");
+    CHECK_REFUSED(fn::gfx::onnx_load(bytes), unsupported, "sparse weights");
+}
+
 } // namespace messages

@@ -1,7 +1,5 @@
 #include "gfx/onnx/detail/counts.h"
 
-#include "gfx/detail/error.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -25,11 +23,7 @@ std::optional<LinearSize> add_sizes(LinearSize a, LinearSize b, std::int64_t fac
 }
 
 LinearSize Counts::add(Term count, std::int64_t bound) {
-    if (const auto known = m_graph.values(count.id)) {
-        require((*known)[0] >= 0 && (*known)[0] <= static_cast<double>(bound), "it counts ", (*known)[0], " of ", bound,
-                " elements; a bool may hold something other than 0 or 1");
-        return {static_cast<std::int64_t>((*known)[0])};
-    }
+    if (const auto known = m_graph.values(count.id)) return {static_cast<std::int64_t>((*known)[0])};
     const ValueId stored = count.reshape({}).retype(ElementType::int64).apply(Function::copy).id;
     m_bounds[stored] = bound;
     return {0, 1, stored};

@@ -1,4 +1,5 @@
 // Operators that sum or compare along axes: reductions, softmax, normalisations and matrix products.
+#include "gfx/detail/gpu.h"
 #include "gfx/onnx/detail/operator.h"
 
 #include <algorithm>
@@ -106,7 +107,7 @@ Term running_sums(const OnnxNode& node, Term x, bool inclusive) {
         const Term counted = node.positions(3, 2, size) < node.positions(3, 1, size) + (inclusive ? 1 : 0);
         return sum(counted.select(x.reshape({rows, 1, size}), x.number(0)), {2}).reshape(x.shape());
     }
-    const std::int64_t blocks = (size + block - 1) / block;
+    const std::int64_t blocks = ceil_div(size, block);
     const Term zeros = x.number(0).expand({rows, blocks * block - size});
     const Term parts = x.with(x.graph->concat(std::array{x.id, zeros.id}, 1)).reshape({rows * blocks, block});
     const Term before = running_sums(node, sum(parts, {1}).reshape({rows, blocks}), false);

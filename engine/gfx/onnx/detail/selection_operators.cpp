@@ -29,7 +29,8 @@ Term non_zero(OnnxNode& node) {
     const Term x = whole_input(node, 0, 0);
     const Shape shape = node.input(0, 1).shape();
     if (product(shape) == 0) return node.constant({x.rank(), 0}, {}, ElementType::int64);
-    const Term flags = x.cast(ElementType::boolean);
+    // Not a cast, which would leave a bool as it is: a malformed model can put 2 in one, and the flags are summed.
+    const Term flags = x.apply(Function::equal, 0).apply(Function::equal, 0);
     const Term flat = set_positions(flags).reshape({1, product(shape)});
     std::vector<ValueId> rows;
     for (int axis = 0; axis < x.rank(); ++axis) {
