@@ -75,6 +75,13 @@ TEST_CASE("camera: it says when it cannot tell, and when the scene is another") 
     step(tracker, picture({.sprites = {{{40, 40, 20, 20}}}, .background_contrast = 0}));
     check_unknown(step(tracker, picture({.sprites = {{{45, 40, 20, 20}}}, .background_contrast = 0})).camera, 0);
 
+    // Nor is one that fills half of the picture, though no motion has more patches.
+    Scene held{.size = {320, 240}, .sprites = {{{45, 35, 230, 170}}}, .background_contrast = 0.6f};
+    step(tracker, picture(held));
+    held.sprites[0].box.x += 6;
+    const CameraMotion behind = step(tracker, picture(held)).camera;
+    CHECK(corner_error(behind, held) < 0.25); // An unknown motion is none, and so is the true one.
+
     // Stripes do not tell a shift along them.
     std::vector<std::uint8_t> stripes(std::size_t{192} * 128);
     for (std::size_t i = 0; i < stripes.size(); ++i) stripes[i] = i % 192 * (i % 192) / 400 % 2 == 0 ? 60 : 200;

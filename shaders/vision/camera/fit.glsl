@@ -6,8 +6,10 @@ const float k_tolerance = 1e-3;     // Of the longer side, and a pixel at least:
 const float k_least_error = 0.15;   // In pixels, of any patch: that of sampling between texels.
 const float k_least_support = 0.07; // Of all patches. Fewer may be one object before a blank wall.
 const float k_full_support = 0.4;
-const float k_cut_shapes = 0.2; // A cut needs this share of patches to show shapes,
-const float k_cut_kept = 0.12;  // and under this share of those to be kept, and to have moved as one nearby did.
+const float k_rival_patches = 0.3; // Of those that agree. Fewer that do not are strays, and no second layer.
+const float k_least_spread = 0.7;  // Of those that agree, over that of such a layer.
+const float k_cut_shapes = 0.2;    // A cut needs this share of patches to show shapes,
+const float k_cut_kept = 0.12;     // and under this share of those to be kept, and to have moved as one nearby did.
 
 shared vec4 s_moves[k_patches];  // The place, in longer sides, and the shift.
 shared vec3 s_coarse[k_patches]; // The information at the scale of the tolerance, which it has as its unit.
@@ -47,19 +49,40 @@ vec4 guess_from(int first, int second) {
     return vec4(s_moves[first].zw - turned(turn, s_moves[first].xy), turn);
 }
 
+// A patch's terms of the sums that give the spread of a set: its place and its count, and the squares of its place.
+mat2x3 place_terms(int index, float membership) {
+    vec2 p = s_moves[index].xy;
+    return membership * min(s_coarse[index].x + s_coarse[index].z, 1.0) * mat2x3(vec3(p, 1.0), p.xyx * p.xyy);
+}
+
+// In proportion to the area that the set covers. One more patch at the centre keeps an empty set finite.
+float spread(mat2x3 sums) {
+    float count = sums[0].z + 1.0;
+    vec3 variance = (sums[1] - sums[0].xyx * sums[0].xyy / count) / count;
+    return sqrt(max(variance.x * variance.y - variance.z * variance.z, 0.0));
+}
+
 // The background is what surrounds the rest, and may have less texture than one large object. So the spread of the
 // patches that agree counts for more than their number.
 float merit(vec4 guess) {
-    vec3 sums = vec3(0.0, 0.0, 1.0), squares = vec3(0.0);
-    for (int i = 0; i < k_patches; ++i) {
-        // Wider than the tolerance, as two patches give a rough guess.
-        float vote = agreement(guess, i, 1.5 * tolerance()) * min(s_coarse[i].x + s_coarse[i].z, 1.0);
-        vec2 p = s_moves[i].xy;
-        sums += vote * vec3(p, 1.0);
-        squares += vote * p.xyx * p.xyy;
+    mat2x3 sums = mat2x3(0.0);
+    // Any wider, and a false zoom and roll can gather parts of two layers that move apart.
+    for (int i = 0; i < k_patches; ++i) sums += place_terms(i, agreement(guess, i, 0.55 * tolerance()));
+    return sqrt(sums[0].z + 1.0) * spread(sums);
+}
+
+// Whether the patches that moved otherwise lie all round those that agree, which are then an object's.
+bool is_surrounded(vec4 guess) {
+    mat2x3 within = mat2x3(0.0), without = mat2x3(0.0);
+    for (int i = 0; i < 2; ++i) {
+        int index = int(gl_LocalInvocationIndex) + 64 * i;
+        float agrees = agreement(guess, index, 2.0 * tolerance());
+        within += place_terms(index, agrees);
+        without += place_terms(index, 1.0 - agrees);
     }
-    vec3 spread = (squares - sums.xyx * sums.xyy / sums.z) / sums.z;
-    return sqrt(sums.z * max(spread.x * spread.y - spread.z * spread.z, 0.0));
+    mat4x3 sums = mat4x3(group_sum(mat4(mat4x3(within[0], within[1], without[0], without[1]))));
+    return sums[2].z > k_rival_patches * sums[0].z &&
+           spread(mat2x3(sums[0], sums[1])) < k_least_spread * spread(mat2x3(sums[2], sums[3]));
 }
 
 // Each patch is paired with one far from it. Every fourth guess is a bare shift, which one good patch gives.
@@ -108,7 +131,7 @@ Motion fit_motion(Patch mine[2]) {
     if (own == 0) s_best = 0u;
     group_sync();
     vec4 guess = best_guess();
-    for (int round = 0; round < 4; ++round) guess = polish(guess, sharp, tolerance() * (1.5 - 0.35 * float(round)));
+    for (int round = 0; round < 4; ++round) guess = polish(guess, sharp, tolerance() * (1.0 - 0.25 * float(round)));
 
     mat4 counts = mat4(0.0);
     for (int i = 0; i < 2; ++i) {
@@ -120,7 +143,9 @@ Motion fit_motion(Patch mine[2]) {
     counts = group_sum(counts) / float(k_patches);
     // The support in the direction that has the least: stripes do not tell a shift along them.
     float support = least_of(counts[0].xyz);
+    bool surrounded = is_surrounded(guess);
     if (support >= k_least_support) {
+        if (surrounded) return k_unknown_motion;
         vec2 turn = vec2(1.0, 0.0) + guess.zw / longer_side();
         return Motion(guess.xy, turn, min(support / k_full_support, 1.0), 0u);
     }
