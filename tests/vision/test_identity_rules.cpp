@@ -200,6 +200,16 @@ TEST_CASE("identities: the host's own boxes are followed, take detections, and c
     CHECK(read(tracker).tracks.empty());
 }
 
+TEST_CASE("identities: one frame's detections can be given again and again, as by a host that is paused") {
+    const Box box{40, 40, 36, 44};
+    GpuTracker tracker = make_identities({.method = TrackerMethod::ncc, .max_tracks = 4});
+    step(tracker, picture({.sprites = {{box}}}));
+    for (int i = 0; i < 100; ++i) REQUIRE_OK(gpu_tracker_associate(tracker, 0, std::vector<Detection>{{box}}));
+    CHECK(distance(read(tracker).tracks.at(0).box, box) < 0.01f);
+    const Box next = moved(box, {4, 0});
+    CHECK(distance(step(tracker, picture({.sprites = {{next}}})).tracks.at(0).box, next) < 2);
+}
+
 TEST_CASE("identities: bad settings are refused") {
     CHECK_REFUSED(gpu_tracker_create({.rules = static_cast<TrackerRules>(2)}), invalid_argument, "TrackerRules");
     CHECK_REFUSED(gpu_tracker_create({.rules = TrackerRules::identities, .remember = -1}), invalid_argument,

@@ -1,12 +1,14 @@
 // The camera's motion from the last update's picture to this one's.
 //
-// One group follows one patch of a grid, and the last group to finish fits the motion to them all.
+// One group follows one patch of a grid, and the last group to finish fits the motion to them all. It also
+// carries the tracks' boxes, which saves a dispatch and its barrier.
 layout(local_size_x = 64) in;
 
 #define FINISHED_BINDING 4
 #include "last_group.glsl"
 #include "vision/camera/motion.glsl"
 #include "vision/camera/sum.glsl"
+#include "vision/identities/carry.glsl"
 // After the sums.
 #include "vision/camera/patch.glsl"
 // After the patches, which it reads.
@@ -20,7 +22,7 @@ layout(std430, binding = 5) writeonly buffer Motions {
     Motion motions[];
 };
 
-layout(location = 1) uniform int u_row;
+layout(location = 1) uniform ivec2 u_row_and_count;
 
 void main() {
     int index = int(gl_WorkGroupID.x), own = int(gl_LocalInvocationIndex);
@@ -31,5 +33,6 @@ void main() {
     if (own == 0) patches[index] = found;
     if (!is_last_group(0u, uint(k_patches))) return;
     Motion motion = fit_motion(Patch[](patches[own], patches[own + 64]));
-    if (own == 0) motions[u_row] = motion;
+    if (own == 0) motions[u_row_and_count.x] = motion;
+    carry_boxes(motion, u_row_and_count.y);
 }

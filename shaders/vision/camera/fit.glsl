@@ -50,9 +50,9 @@ vec4 guess_from(int first, int second) {
 }
 
 // A patch's terms of the sums that give the spread of a set: its place and its count, and the squares of its place.
-mat2x3 place_terms(int index, float membership) {
+mat2x3 place_terms(int index) {
     vec2 p = s_moves[index].xy;
-    return membership * min(s_coarse[index].x + s_coarse[index].z, 1.0) * mat2x3(vec3(p, 1.0), p.xyx * p.xyy);
+    return min(s_coarse[index].x + s_coarse[index].z, 1.0) * mat2x3(vec3(p, 1.0), p.xyx * p.xyy);
 }
 
 // In proportion to the area that the set covers. One more patch at the centre keeps an empty set finite.
@@ -64,11 +64,19 @@ float spread(mat2x3 sums) {
 
 // The background is what surrounds the rest, and may have less texture than one large object. So the spread of the
 // patches that agree counts for more than their number.
-float merit(vec4 guess) {
-    mat2x3 sums = mat2x3(0.0);
+vec2 merits(vec4 first, vec4 second) {
     // Any wider, and a false zoom and roll can gather parts of two layers that move apart.
-    for (int i = 0; i < k_patches; ++i) sums += place_terms(i, agreement(guess, i, 0.55 * tolerance()));
-    return sqrt(sums[0].z + 1.0) * spread(sums);
+    float within = 0.55 * tolerance();
+    mat2x3 a = mat2x3(0.0), b = mat2x3(0.0);
+    // One group has the GPU to itself, so only work that is written out side by side hides the latency.
+    for (int i = 0; i < k_patches; i += 4) {
+        for (int j = 0; j < 4; ++j) {
+            mat2x3 terms = place_terms(i + j);
+            a += agreement(first, i + j, within) * terms;
+            b += agreement(second, i + j, within) * terms;
+        }
+    }
+    return vec2(sqrt(a[0].z + 1.0) * spread(a), sqrt(b[0].z + 1.0) * spread(b));
 }
 
 // Whether the patches that moved otherwise lie all round those that agree, which are then an object's.
@@ -77,8 +85,8 @@ bool is_surrounded(vec4 guess) {
     for (int i = 0; i < 2; ++i) {
         int index = int(gl_LocalInvocationIndex) + 64 * i;
         float agrees = agreement(guess, index, 2.0 * tolerance());
-        within += place_terms(index, agrees);
-        without += place_terms(index, 1.0 - agrees);
+        within += agrees * place_terms(index);
+        without += (1.0 - agrees) * place_terms(index);
     }
     mat4x3 sums = mat4x3(group_sum(mat4(mat4x3(within[0], within[1], without[0], without[1]))));
     return sums[2].z > k_rival_patches * sums[0].z &&
@@ -90,7 +98,7 @@ vec4 best_guess() {
     int own = int(gl_LocalInvocationIndex);
     vec4 guesses[2] = vec4[](guess_from(own, (own * 37 + 53) % k_patches), guess_from(own + 64, (own * 29 + 7) % 64));
     if (own % 2 == 0) guesses[own / 2 % 2] = vec4(s_moves[(own * 2 + own / 8) % k_patches].zw, 0.0, 0.0);
-    vec2 votes = vec2(merit(guesses[0]), merit(guesses[1]));
+    vec2 votes = merits(guesses[0], guesses[1]);
     uint offer = uint(max(votes.x, votes.y) * 1e6) << 6 | uint(own);
     atomicMax(s_best, offer);
     group_sync();

@@ -9,6 +9,7 @@ const int k_side = 8;
 const float k_cells = 64.0; // Along the picture's longer side, in the search.
 const int k_reach = 10;     // In cells: 15% of that side.
 const int k_window = k_side + 2 * k_reach, k_offsets = 2 * k_reach + 1;
+const int k_window_share = (k_window * k_window + 63) / 64;
 const int k_run = k_offsets / 3;   // The offsets that one invocation tries: 63 runs are all of them.
 const float k_flat = 1e-4;         // The variance of a patch with nothing to follow: 2.5 grey levels, squared.
 const float k_noise = 4e-6;        // The least variance of a difference: half a grey level, squared.
@@ -30,7 +31,7 @@ struct Patch {
     uint kind;
 };
 
-shared float s_patch[k_side * k_side], s_window[k_window * k_window];
+shared float s_patch[k_side * k_side], s_window[64 * k_window_share];
 shared uint s_best;
 shared bool s_textured;
 
@@ -71,11 +72,13 @@ void moments_from(ivec2 first, out vec3 moments[k_run]) {
 
 // The best shift, to a whole cell.
 vec2 search(vec2 centre, float cell, out bool textured, out bool alike) {
-    int own = int(gl_LocalInvocationIndex), stride = int(gl_WorkGroupSize.x);
+    int own = int(gl_LocalInvocationIndex);
     float level = max(log2(cell), 0.0);
     s_patch[own] = grey(u_before, centre + cell * sample_offset(own, k_side), level);
-    for (int i = own; i < s_window.length(); i += stride)
-        s_window[i] = grey(u_now, centre + cell * sample_offset(i, k_window), level);
+    float window[k_window_share]; // All asked for before any is used.
+    for (int i = 0; i < k_window_share; ++i)
+        window[i] = grey(u_now, centre + cell * sample_offset(own + 64 * i, k_window), level);
+    for (int i = 0; i < k_window_share; ++i) s_window[own + 64 * i] = window[i];
     if (own == 0) s_best = 0u;
     group_sync();
     // The last invocation repeats the run before it.

@@ -18,7 +18,8 @@ struct Estimate {
 
 const float k_lost_drift = 1.0; // In a frame with no sight: enough that the method's box no longer counts.
 const float k_least_noise = -2.0, k_most_noise = 1.0, k_noise_inertia = 60.0;
-const float k_least_side = 4.0; // k_min_track_size.
+const float k_least_side = 4.0;      // k_min_track_size.
+const float k_least_variance = 1e-6; // Or one frame's detections, given again and again, would take it to zero.
 
 float squared(float x) {
     return x * x;
@@ -84,7 +85,7 @@ Estimate corrected(Estimate e, vec4 measured, vec4 variance) {
     e.pace += e.shared_variance * surprise;
     e.pace_variance = max(e.pace_variance - squared(e.shared_variance) / total, 0.0);
     e.shared_variance *= variance / total;
-    e.place_variance *= variance / total;
+    e.place_variance = max(e.place_variance * variance / total, k_least_variance);
     return e;
 }
 

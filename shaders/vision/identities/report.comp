@@ -20,8 +20,9 @@ shared int s_place_count;
 
 float crowding(int slot) {
     float covered = 0.0;
-    for (int i = 0; i < s_place_count; ++i)
-        covered = max(covered, i == slot ? 0.0 : common_area(s_places[slot], s_places[i]));
+    for (int i = 0; i < s_place_count; i += 4) // Four reads in flight. A place past the count has no area.
+        for (int j = 0; j < 4; ++j)
+            covered = max(covered, float(i + j != slot) * common_area(s_places[slot], s_places[i + j]));
     return covered / (s_places[slot].z * s_places[slot].w);
 }
 

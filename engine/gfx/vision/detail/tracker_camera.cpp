@@ -11,9 +11,11 @@ constexpr std::size_t k_camera_patch_bytes = 32;
 
 Camera::Camera(Gpu& gpu, int places)
     : m_patches(gpu.buffer(k_camera_patches * k_camera_patch_bytes)), m_finished(gpu.buffer(sizeof(glm::uvec4))),
-      m_motions(gpu.buffer(places * sizeof(Motion))), m_kernel(gpu.kernel("vision/camera/camera.comp")) {}
+      m_motions(gpu.buffer(places * sizeof(Motion))),
+      m_kernel(
+          gpu.kernel("vision/camera/camera.comp", {{"MIN_SIZE", k_min_track_size}, {"MAX_SIZE", k_max_track_size}})) {}
 
-void Camera::measure(Gpu& gpu, const Frames& frames, std::uint64_t frame) {
+void Camera::measure(Gpu& gpu, const Frames& frames, std::uint64_t frame, int count) {
     const int place = frames.place_of(frame);
     if (frame == 0 || frames.size_at(frames.place_of(frame - 1)) != frames.size_at(place)) {
         const Motion unknown;
@@ -28,7 +30,7 @@ void Camera::measure(Gpu& gpu, const Frames& frames, std::uint64_t frame) {
     gpu.bind(4, m_finished);
     gpu.bind(5, m_motions);
     gpu.uniform(0, glm::vec4(frames.size_at(place), 1.0f / glm::vec2(now.size)));
-    gpu.uniform(1, place);
+    gpu.uniform(1, glm::ivec2(place, count));
     gpu.dispatch(k_camera_patches);
 }
 

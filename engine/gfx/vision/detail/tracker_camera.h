@@ -17,8 +17,9 @@ public:
     Camera(Gpu& gpu, int places);
 
     /// Finds the motion into the picture of `frame`, which has been stored, from the one before. It is unknown for the
-    /// first picture, and for the first of another size.
-    void measure(Gpu& gpu, const Frames& frames, std::uint64_t frame);
+    /// first picture, and for the first of another size. The first `count` tracks of the list that is bound move with
+    /// it.
+    void measure(Gpu& gpu, const Frames& frames, std::uint64_t frame, int count);
     /// One for each place of `frames`.
     [[nodiscard]] const Buffer& motions() const { return m_motions; }
 

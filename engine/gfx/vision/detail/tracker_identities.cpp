@@ -11,7 +11,6 @@ namespace {
 constexpr std::size_t k_estimate_bytes = 128, k_life_bytes = 48, k_colour_quads = 64;
 constexpr std::size_t k_choices_bytes = (k_max_tracks + 2) * sizeof(std::uint32_t);
 constexpr int k_sightings_offset = 16, k_sighting_bytes = 32;
-constexpr int k_carry_lanes = 64;
 
 int network_quads(const TrackerDesc& desc) {
     return desc.reid != nullptr ? desc.reid->data->quads() : 0;
@@ -98,13 +97,14 @@ void IdentityRules::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& de
 }
 
 void IdentityRules::begin_step(Gpu& gpu, const TrackerStep& step) {
-    if (step.all_tracks) m_camera.measure(gpu, m_parts.frames, step.frame);
-    if (step.count == 0) return;
-    gpu.barrier();
-    use(gpu, Step::carry);
-    gpu.bind(7, m_camera.motions());
-    gpu.uniform(2, m_parts.frames.place_of(step.frame));
-    gpu.dispatch(ceil_div(step.count, k_carry_lanes));
+    if (step.all_tracks) {
+        m_camera.measure(gpu, m_parts.frames, step.frame, step.count);
+    } else {
+        use(gpu, Step::carry);
+        gpu.bind(7, m_camera.motions());
+        gpu.uniform(1, glm::ivec2(m_parts.frames.place_of(step.frame), step.count));
+        gpu.dispatch(1);
+    }
     gpu.barrier();
 }
 
