@@ -10,7 +10,8 @@ struct OperandTap {
     bool present;
 };
 
-// For each of the eight input lanes, four outputs: lane i in the `xy` of member i, and lane 4 + i in its `zw`.
+// For each of four outputs, the weights of the eight input lanes. Word i of an Operand meets word i ^ 1: NVIDIA's
+// even and odd registers are two banks, each with one port.
 struct Weights {
     uvec4 x, y, z, w;
 };
@@ -43,39 +44,34 @@ const int k_step_slices = 1;
 
 // multiply_add() adds a step to a running sum. An input with fewer channels than an Operand skips the empty lanes.
 #if HALF_ARITHMETIC
+// Each output has a pair: the sum over the even input lanes, and that over the odd. A pair of two outputs would need
+// each input in both of its halves, and only one of NVIDIA's two pipes for halves can swizzle.
 struct HalfSum {
-    f16vec2 low, high;
+    f16vec4 first, second; // of two outputs each
 };
 
-void add_lane(inout HalfSum sum, uvec2 w, f16vec2 v) {
-    sum.low = unpackFloat2x16(w.x) * v + sum.low;
-    sum.high = unpackFloat2x16(w.y) * v + sum.high;
+void multiply_add(inout HalfSum sum, Weights w, uvec4 v) {
+    for (int i = 0; i < (IN_LANES + 1) / 2; ++i) {
+        f16vec4 pair = unpackFloat2x16(v[i]).xyxy;
+        sum.first = f16vec4(unpackFloat2x16(w.x[i ^ 1]), unpackFloat2x16(w.y[i ^ 1])) * pair + sum.first;
+        sum.second = f16vec4(unpackFloat2x16(w.z[i ^ 1]), unpackFloat2x16(w.w[i ^ 1])) * pair + sum.second;
+    }
 }
 
-void multiply_add(inout HalfSum sum, Weights w, uvec4 v) {
-    add_lane(sum, w.x.xy, unpackFloat2x16(v.x).xx);
-    if (IN_LANES > 1) add_lane(sum, w.y.xy, unpackFloat2x16(v.x).yy);
-    if (IN_LANES > 2) add_lane(sum, w.z.xy, unpackFloat2x16(v.y).xx);
-    if (IN_LANES > 3) add_lane(sum, w.w.xy, unpackFloat2x16(v.y).yy);
-    if (IN_LANES > 4) {
-        add_lane(sum, w.x.zw, unpackFloat2x16(v.z).xx);
-        add_lane(sum, w.y.zw, unpackFloat2x16(v.z).yy);
-        add_lane(sum, w.z.zw, unpackFloat2x16(v.w).xx);
-        add_lane(sum, w.w.zw, unpackFloat2x16(v.w).yy);
-    }
+vec4 as_floats(HalfSum sum) {
+    vec4 first = vec4(sum.first), second = vec4(sum.second);
+    return vec4(first.xz, second.xz) + vec4(first.yw, second.yw);
 }
 #elif HALF
 void add_slice(inout vec4 sum, uvec2 x, uvec2 y, uvec2 z, uvec2 w, uvec2 halves) {
+    mat4 by_lane = transpose(mat4(unpack_halves(x), unpack_halves(y), unpack_halves(z), unpack_halves(w)));
     vec4 v = unpack_halves(halves);
-    sum += unpack_halves(x) * v.x;
-    if (IN_LANES > 1) sum += unpack_halves(y) * v.y;
-    if (IN_LANES > 2) sum += unpack_halves(z) * v.z;
-    if (IN_LANES > 3) sum += unpack_halves(w) * v.w;
+    for (int i = 0; i < (IN_LANES < 4 ? IN_LANES : 4); ++i) sum += by_lane[i] * v[i];
 }
 
 void multiply_add(inout vec4 sum, Weights w, uvec4 v) {
-    add_slice(sum, w.x.xy, w.y.xy, w.z.xy, w.w.xy, v.xy);
-    if (IN_LANES > 4) add_slice(sum, w.x.zw, w.y.zw, w.z.zw, w.w.zw, v.zw);
+    add_slice(sum, w.x.yx, w.y.yx, w.z.yx, w.w.yx, v.xy);
+    if (IN_LANES > 4) add_slice(sum, w.x.wz, w.y.wz, w.z.wz, w.w.wz, v.zw);
 }
 #else
 void multiply_add(inout vec4 sum, mat4 w, vec4 v) {

@@ -47,7 +47,7 @@ int digit(inout int index, int radix) {
 // Of an Operand's slice `part`.
 vec4 packed_weights(int index, int part) {
     int slice_lane = digit(index, SLICE_LANES);
-    int in_lane = digit(index, DEPTHWISE == 1 ? 1 : 4);
+    int member = digit(index, DEPTHWISE == 1 ? 1 : 4);
     int slice = slice_lane * SLICES + digit(index, SLICES);
     ivec2 tap;
     tap.x = digit(index, TAPS_X);
@@ -59,8 +59,9 @@ vec4 packed_weights(int index, int part) {
     int first_input = min(block_start * 4 / GROUP_OUT * GROUP_IN / 4, IN_SLICES - SPAN);
     vec4 result = vec4(0.0);
     for (int lane = 0; lane < 4; ++lane) {
-        int out_channel = (block_start + slice) * 4 + lane;
-        int in_channel = DEPTHWISE == 1 ? out_channel : (first_input + step) * 4 + in_lane;
+        ivec2 out_and_in = STEP_SLICES == 1 ? ivec2(lane, member) : ivec2(member, lane); // See Weights.
+        int out_channel = (block_start + slice) * 4 + out_and_in.x;
+        int in_channel = DEPTHWISE == 1 ? out_channel : (first_input + step) * 4 + out_and_in.y;
         result[lane] =
             WINOGRAD_TAPS > 0 ? winograd_weight(out_channel, in_channel, tap) : weight(out_channel, in_channel, tap);
     }
@@ -73,7 +74,7 @@ void main() {
         uvec4 operand = uvec4(0u);
         for (int part = 0; part < STEP_SLICES; ++part) {
             vec4 values = packed_weights(index, part);
-            operand = STEP_SLICES == 1 ? floatBitsToUint(values) : uvec4(operand.zw, pack_halves(values));
+            operand = STEP_SLICES == 1 ? floatBitsToUint(values) : uvec4(operand.zw, pack_halves(values).yx);
         }
         constants[FIRST + index] = operand;
     } else if (index < WEIGHT_COUNT + BIAS_COUNT) {

@@ -2,7 +2,7 @@
 //
 // One group owns k_pixels pixels in one block of k_block output slices. It is LANES invocations across the pixels,
 // times SLICE_LANES across the slices, times SPLIT. One invocation owns ROWS pixels that are LANES apart, in SLICES
-// slices. A step multiplies one input Operand by its weights, which lie as [SLICES][input lane][SLICE_LANES].
+// slices. A step multiplies one input Operand by its weights, which lie as [SLICES][4][SLICE_LANES].
 
 #include "nn/conv_operands.glsl"
 
@@ -35,13 +35,13 @@ vec4 sums[ROWS * SLICES];
 HalfSum running[ROWS * SLICES];
 
 void start_running() {
-    for (int i = 0; i < ROWS * SLICES; ++i) running[i] = HalfSum(unpackFloat2x16(0u), unpackFloat2x16(0u));
+    for (int i = 0; i < ROWS * SLICES; ++i) running[i] = HalfSum(f16vec4(vec4(0.0)), f16vec4(vec4(0.0)));
 }
 
 // After step u of UNROLL.
 void carry_sums(int u) {
     if (u % CARRY_STEPS != CARRY_STEPS - 1 && u != UNROLL - 1) return;
-    for (int i = 0; i < ROWS * SLICES; ++i) sums[i] += vec4(vec2(running[i].low), vec2(running[i].high));
+    for (int i = 0; i < ROWS * SLICES; ++i) sums[i] += as_floats(running[i]);
     start_running();
 }
 #else

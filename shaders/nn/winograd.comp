@@ -95,6 +95,17 @@ void ask_for_weights(int block, int step) {
     for (int s = 0; s < SLICES; ++s) weights[s] = load_weights(at, s);
 }
 
+// Zero, though the compiler cannot tell. The groups share out one load from each 64 bytes of the weights, which are
+// then all on their way to the cache at once. Otherwise each step would wait for memory in its turn.
+float touch_weights() {
+    uint bits = 0u, each = gl_NumWorkGroups.x * uint(THREADS);
+    for (uint i = 0u; i < 2u; ++i)
+        bits |= floatBitsToUint(
+            constants[min(4u * (gl_WorkGroupID.x * uint(THREADS) + gl_LocalInvocationID.x + i * each), uint(BIAS_AT))]
+                .x);
+    return uintBitsToFloat(bits & uint(u_sizes[0] >> 31));
+}
+
 // Ends by asking for the next step's weights, so that those of a round's first step arrive during its transform.
 void take_step(int block, int turn, int c) {
     for (int r = 0; r < ROWS; ++r) {
@@ -143,6 +154,7 @@ void main() {
 
     for (int i = 0; i < ROWS * SLICES; ++i) sums[i] = vec4(0.0);
     ask_for_weights(block, 0);
+    sums[0].x = touch_weights();
     for (int turn = 0; turn < ROUNDS; turn += ROUNDS_STEP) {
         load_inputs(source, turn);
         if (turn > 0) barrier();

@@ -109,6 +109,12 @@ Timing Stopwatch::measure(const std::function<void()>& work) {
     return result;
 }
 
+double Stopwatch::measure_briefly(const std::function<void()>& work) {
+    work();
+    wake();
+    return std::min(batch(work, 8, 1).gpu_us, batch(work, 8, 1).gpu_us);
+}
+
 Timing Stopwatch::measure_paced(const std::function<void()>& work) {
     constexpr int k_rate = 60, k_seconds = 8;
     std::vector<Timing> last_second(k_rate);

@@ -3,6 +3,7 @@
 #include "gfx/nn/detail/kernels/steps.h"
 #include "reference/layer_cases.h"
 #include "reference/tile_trials.h"
+#include "stopwatch.h"
 
 #include <cstdlib>
 #include <sstream>
@@ -24,7 +25,7 @@ void time_tiles(int seed) {
     bench::check(input.status);
     bench::check(output.status);
 
-    for (const ConvTile& tile : reference::tiles_to_try(bench::limits(), layer, seed)) {
+    for (const ConvTile& tile : reference::tiles_to_try(bench::limits(), layer)) {
         const ConvOptions options{tile, 1, problem.half, problem.epsilon};
         Step step;
         bench::with_gpu([&](Gpu& gpu) {
@@ -32,12 +33,13 @@ void time_tiles(int seed) {
                                  : prepare_conv(gpu, problem.input(), convs[0].desc, options);
             step.compile_stock(gpu, {ActivationKind::silu});
         });
-        bench::time({.row = reference::trial_name({bench::limits(), layer, tile})}, [&] {
+        const double microseconds = bench::stopwatch().measure_briefly([&] {
             bench::with_gpu([&](Gpu& gpu) {
                 step.dispatch(gpu, {tensor_buffer(input), tensor_buffer(output)});
                 gpu.barrier();
             });
         });
+        bench::report({.row = reference::trial_name({bench::limits(), layer, tile})}, microseconds);
     }
 }
 

@@ -18,7 +18,7 @@ TEST_CASE("prices that are fitted to another card's times choose better tiles fo
             const reference::TrialLayer layer = reference::seeded_layer(seed);
             Limits limits = card;
             limits.storage_block_bytes = 1 << 27;
-            for (const detail::ConvTile& tile : reference::tiles_to_try(limits, layer, seed))
+            for (const detail::ConvTile& tile : reference::tiles_to_try(limits, layer))
                 csv << '"' << reference::trial_name({card, layer, tile}) << R"(","fngfx",)"
                     << detail::estimate_time(card, layer.problem(), tile, truth) << "\n";
         }

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <set>
 #include <sstream>
 #include <stdexcept>
+#include <tuple>
 
 namespace reference {
 
@@ -88,18 +90,17 @@ TrialLayer seeded_layer(int seed) {
     }
 }
 
-std::vector<ConvTile> tiles_to_try(const Limits& limits, const TrialLayer& layer, int seed) {
-    constexpr int k_favourites = 10;
+std::vector<ConvTile> tiles_to_try(const Limits& limits, const TrialLayer& layer) {
+    constexpr std::size_t k_favourites = 6, k_most = 20;
     const detail::ConvProblem problem = layer.problem();
-    std::vector<ConvTile> tiles = detail::candidate_tiles(limits, problem);
-    std::ranges::stable_sort(tiles, {},
+    std::vector<ConvTile> all = detail::candidate_tiles(limits, problem), tiles;
+    std::ranges::stable_sort(all, {},
                              [&](const ConvTile& tile) { return detail::estimate_time(limits, problem, tile); });
-    const auto count = static_cast<int>(tiles.size()), kept = std::min(count, 2 * k_favourites);
-    Random random(seed);
-    // From the better half, where a tile might still be the best.
-    for (int i = k_favourites; i < kept; ++i)
-        std::swap(tiles[i], tiles[random.integer(i, std::max(count / 2, kept - 1))]);
-    tiles.resize(kept);
+    std::set<std::tuple<detail::ConvKernel, int, int, int>> kinds;
+    for (const ConvTile& tile : all) {
+        const bool is_new = kinds.emplace(tile.kernel, tile.rows, tile.slices, (tile.threads() - 1) / 128).second;
+        if (tiles.size() < (is_new ? k_most : k_favourites)) tiles.push_back(tile);
+    }
     return tiles;
 }
 

@@ -25,8 +25,9 @@ struct TrialLayer {
 /// With the sizes of real-time networks, and from no one model.
 TrialLayer seeded_layer(int seed);
 
-/// The model's own favourites, as their order matters most, and as many others by chance.
-std::vector<fn::gfx::detail::ConvTile> tiles_to_try(const fn::gfx::Limits& limits, const TrialLayer& layer, int seed);
+/// The model's own favourites, as their order matters most, and then its best of each other kind: of each
+/// kernel, register tile and size of group.
+std::vector<fn::gfx::detail::ConvTile> tiles_to_try(const fn::gfx::Limits& limits, const TrialLayer& layer);
 
 struct TileTrial {
     fn::gfx::Limits limits; ///< Only `processors` and `half_arithmetic` are kept in text.

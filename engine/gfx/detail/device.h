@@ -40,9 +40,11 @@ struct Device : std::enable_shared_from_this<Device> {
     /// The barrier bits that have not been issued since our last dispatch.
     GLbitfield unordered = 0;
 
-    std::map<std::string, GLuint> kernels; ///< By file name and defines.
+    std::map<std::string, GLuint> kernels;                             ///< By file name and defines.
+    std::map<std::pair<GLuint, int>, std::vector<int>> uniform_arrays; ///< As last set, by program and location.
     std::map<GLuint, HostProgram> host_programs;
     Loading* loading = nullptr; ///< Inside gpu_loading_advance.
+    std::mutex compile_context; ///< Held while a thread has ContextDesc's, and to change that.
     /// Sees the whole source of each kernel, so that tests can hand every variant to a validator.
     std::function<void(std::string_view file, const std::string& source)> on_kernel_source;
 

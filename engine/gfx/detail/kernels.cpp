@@ -4,6 +4,8 @@
 #include "gfx/detail/loading.h"
 #include "gfx/detail/program.h"
 
+#include <algorithm>
+
 namespace fn::gfx::detail {
 
 namespace {
@@ -97,6 +99,13 @@ void Gpu::uniform(int location, glm::vec4 value) {
 
 void Gpu::uniform(int location, std::span<const int> values) {
     m_device.gl.Uniform1iv(location, static_cast<GLsizei>(values.size()), values.data());
+}
+
+void Gpu::keep_uniform(Kernel kernel, int location, std::span<const int> values) {
+    std::vector<int>& held = m_device.uniform_arrays[{kernel.program, location}];
+    if (std::ranges::equal(held, values)) return;
+    held.assign(values.begin(), values.end());
+    uniform(location, values);
 }
 
 int Gpu::uniform_location(Kernel kernel, const char* name) const {

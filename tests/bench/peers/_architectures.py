@@ -109,6 +109,7 @@ def build(name: str) -> tuple[nn.Module, Tensor]:
     for module in network.modules():
         if isinstance(module, nn.BatchNorm2d):
             module.momentum = 1.0
+            nn.init.ones_(module.bias)  # At zero every layer multiplies an error, and rounding would hide a fault.
     with torch.no_grad():
         network.train()(torch.cat([picture, torch.rand_like(picture)]))
     network.eval()

@@ -11,6 +11,7 @@ namespace {
 
 // A larger group would leave NVIDIA's invocations under 128 registers, and with more than 12 sums they need twice that.
 constexpr int k_max_threads = 512, k_most_sums_in_max_threads = 12;
+constexpr int k_most_half_sums = 8; // A running sum of halves takes as many registers again as its floats.
 // Invocations that keep one processor busy. Splitting a sum only serves to reach that.
 constexpr int k_threads_to_fill = 993;
 constexpr int k_max_jobs = 8;       // vec4 that an invocation stages in a round
@@ -89,6 +90,7 @@ public:
 
 private:
     void add(const ConvTile& tile) {
+        if (tile.half && m_limits.half_arithmetic && tile.sums() > k_most_half_sums) return;
         if (m_limits.few_registers && !fits_few_registers(tile)) return;
         if (tile_shared_bytes(m_problem, tile) <= m_limits.shared_bytes) m_tiles.push_back(tile);
     }

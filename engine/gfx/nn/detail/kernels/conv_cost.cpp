@@ -30,7 +30,8 @@ double multiply_instructions(const Limits& limits, const ConvGeometry& conv, con
     const int products = tile.sums() * 4 * std::min(4 * tile.step_slices(), conv.input.c);
     if (!tile.half) return products;
     if (!limits.half_arithmetic) return products + price[Price::unpack] * (tile.rows + 4 * tile.slices);
-    return products / 2.0 + price[Price::carry] * tile.sums() * ceil_div(tile.unroll(), k_carry_steps) / tile.unroll();
+    return price[Price::half_products] * products / 2 +
+           price[Price::carry] * tile.sums() * ceil_div(tile.unroll(), tile.carry_steps()) / tile.unroll();
 }
 
 // The matrix product, and the delivery of its sums.
@@ -59,6 +60,9 @@ Work product_work(const Limits& limits, const ConvGeometry& conv, const ConvTile
     }
     work.registers =
         price[registers] + price[registers_per_sum] * tile.sums() + price[registers_per_load] * (jobs + own_loads);
+    if (tile.half) work.registers += price[registers_per_half_sum] * tile.sums();
+    work.round_wait =
+        winograd ? price[winograd_round_wait] + price[winograd_step_wait] * tile.chunk : price[round_wait];
     work.traffic = price[group_traffic] + price[weight_traffic] * steps.count * 4 * tile.block() * (winograd ? 16 : 1);
     return work;
 }
@@ -76,7 +80,7 @@ Work work_of(const Limits& limits, const ConvProblem& problem, const ConvTile& t
     } else if (tile.kernel == ConvKernel::depthwise_pointwise) {
         const double jobs = static_cast<double>(tile.depth()) * tile.pixels() / tile.threads();
         work.round_pipe += price[pipe_staged_load] * jobs * tile.step_slices() * window.taps();
-        work.round_wait = price[fused_tap_wait] * std::ceil(jobs) * tile.step_slices() * window.taps();
+        work.round_wait += price[fused_tap_wait] * std::ceil(jobs) * tile.step_slices() * window.taps();
         work.registers += price[registers_for_fused_taps];
     } else if (tile.kernel == ConvKernel::pointwise_depthwise) {
         const int taps = ceil_div(tile.block() * tile.patch.x * tile.patch.y, tile.threads()) * window.taps();

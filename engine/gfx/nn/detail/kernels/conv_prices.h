@@ -16,6 +16,7 @@ enum class Price : std::uint8_t {
     split_term,       ///< Adding one part of a split sum.
     winograd_round,   ///< The transform of its inputs.
     fused_output_tap, ///< A tap of a depthwise convolution that comes last.
+    half_products,    ///< A pair of them, which reads more registers than a product of floats.
     carry,            ///< Moving a slice's running sum of halves into floats.
     unpack,           ///< Turning an operand's halves into floats, where there is no half arithmetic.
     norm_load,        ///< A load for a layer norm's statistics, and its sums.
@@ -29,6 +30,7 @@ enum class Price : std::uint8_t {
     // Registers of one invocation.
     registers,
     registers_per_sum,
+    registers_per_half_sum,
     registers_per_load,
     registers_for_fused_taps,
     // Cycles of the cache that all processors share, for one group.
@@ -38,6 +40,9 @@ enum class Price : std::uint8_t {
     window_overlap, ///< How many times over the taps of a window fetch each input, at stride 1.
     // Cycles that a group waits.
     start_wait,
+    round_wait,
+    winograd_round_wait,
+    winograd_step_wait, ///< For its weights.
     instruction_wait,
     fused_tap_wait,
     cold_instruction, ///< Each instruction of the code is fetched once.
@@ -56,12 +61,11 @@ struct Prices {
     constexpr double operator[](Price price) const { return values[static_cast<std::size_t>(price)]; }
 };
 
-/// In the order of Price, as `fngfx-prices` prints them. They were fitted in fp32 to 3,356 timings of about 85
-/// layers on an H100; on 19 other layers the choice was 7% slower on average than the best of some 85 tiles. `carry`,
-/// `unpack` and `norm_load` are counted from the shaders, and not yet fitted.
-inline constexpr Prices k_prices{{80,   16,   18,  22,   66,  7.7, 100, 17,  8,   8,    24,
-                                  2.3,  3.5,  14,  17,   150, 6,   29,  17,  1.7, 17,   110,
-                                  0.13, 0.64, 3.8, 1500, 2.3, 130, 1.5, 3.1, 4.1, 0.04, 1.056e-4},
+/// In the order of Price, as `fngfx-prices` prints them, from tests/bench/prices/h200.csv. That card computes with
+/// halves and its depthwise layers have one tile each, so `unpack` and the last three are set by hand.
+inline constexpr Prices k_prices{{29.4, 20.3, 18.5, 24.6, 86.9, 11.2, 77.9, 27.3, 1.29, 22.1, 8,    125,     2.24,
+                                  3.73, 13.2, 16,   123,  9.18, 43.8, 12.5, 2.28, 10,   16.4, 77.5, 0.119,   0.762,
+                                  3.95, 599,  195,  428,  56.3, 2.3,  135,  1.26, 3.1,  4.1,  0.04, 0.000106},
                                  1980};
 
 } // namespace fn::gfx::detail

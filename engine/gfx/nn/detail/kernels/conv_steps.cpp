@@ -96,7 +96,7 @@ void add_register_tile(Launch& launch, const Limits& limits, const ConvGeometry&
                 {"BOARD", tile.board()},
                 {"IN_LANES", std::min(4 * tile.step_slices(), limits.software ? INT32_MAX : conv.input.c)}});
     if (tile.half)
-        launch.fix({{"HALF", true}, {"HALF_ARITHMETIC", limits.half_arithmetic}, {"CARRY_STEPS", k_carry_steps}});
+        launch.fix({{"HALF", true}, {"HALF_ARITHMETIC", limits.half_arithmetic}, {"CARRY_STEPS", tile.carry_steps()}});
     launch.size({{"BLOCKS", steps.blocks},
                  {"STEPS", steps.count},
                  {"PACKED_STEPS", steps.packed},

@@ -10,14 +10,21 @@ namespace {
 // Products of a mat4 and a vec4. Longer code is slow to compile and to fetch.
 constexpr int k_max_unrolled_round = 64;
 constexpr int k_max_unrolled_pass = 32;
+// Halves run so fast that fetching the code counts for more, above all once a large network has pushed it out of cache.
+constexpr int k_max_unrolled_halves = 16;
 
 } // namespace
 
 int ConvTile::unroll() const {
-    if (sums() * chunk <= k_max_unrolled_round) return chunk;
-    int steps = std::max(1, k_max_unrolled_pass / sums());
+    if (!half && sums() * chunk <= k_max_unrolled_round) return chunk;
+    int steps = std::clamp((half ? k_max_unrolled_halves : k_max_unrolled_pass) / sums(), 1, chunk);
     while (chunk % steps != 0) --steps;
     return steps;
+}
+
+// A step adds four products to each half, and rounds after each. A small tile mostly waits, so it can carry often.
+int ConvTile::carry_steps() const {
+    return sums() < 4 ? 2 : 4;
 }
 
 int ConvTile::exchange() const {

@@ -9,10 +9,6 @@ namespace fn::gfx::detail {
 
 enum class ConvKernel : std::uint8_t { direct, winograd, depthwise, depthwise_pointwise, pointwise_depthwise };
 
-/// With half arithmetic, the steps that are summed in halves before the sum moves to a float: 16 terms. Their rounding
-/// is then about that of the inputs and the weights together, and moving costs a fifth of the time.
-inline constexpr int k_carry_steps = 2;
-
 /// The sizes are those of shaders/nn/conv_tile.glsl and conv_product.glsl. A kernel that mixes no channels has only
 /// `lanes` and `rows`.
 struct ConvTile {
@@ -36,6 +32,8 @@ struct ConvTile {
     [[nodiscard]] int depth() const { return kernel == ConvKernel::winograd ? chunk : chunk * split; }
     /// How many of an invocation's steps follow one another in the code.
     [[nodiscard]] int unroll() const;
+    /// With half arithmetic, how many of those are summed in halves before the sum moves to a float.
+    [[nodiscard]] int carry_steps() const;
     /// Of winograd.comp.
     [[nodiscard]] int exchange() const;
     /// The vec4 of shared memory that the operands and the parts of the sums take in turn.

@@ -22,7 +22,7 @@ int attention_quads(const Limits& limits, const TensorShape& queries, int items)
     const auto groups = [&](int quads) { return std::int64_t{items} * queries.n * ceil_div(queries.w, 4 * quads); };
     // The queries of four quads leave room in 32 KiB for the rest up to a depth of 128.
     if (groups(4) >= 4 * limits.processors && queries.c <= 128) return 4;
-    return groups(2) >= limits.processors / 2 ? 2 : 1;
+    return groups(2) >= limits.processors ? 2 : 1;
 }
 
 } // namespace

@@ -261,7 +261,7 @@ void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, const B
         if (std::exchange(bound[index], view.id) != view.id) gpu.bind(index, view);
     };
     gpu.use(m_step.launch.kernel());
-    gpu.uniform(m_numbers_location, std::span<const int>(m_numbers));
+    gpu.keep_uniform(m_step.launch.kernel(), m_numbers_location, m_numbers);
     if (m_item_vectors_location >= 0) gpu.uniform(m_item_vectors_location, std::span<const int>(m_item_vectors));
     bind(k_output_binding, pages[m_result.page]);
     if (m_constants) bind(k_constants_binding, m_constants);
