@@ -73,6 +73,10 @@ typedef struct fngfx_context_options {
     int32_t baseline;              ///< Keeps to OpenGL 4.3's minimum limits.
     uint64_t memory_budget;        ///< In bytes of GPU memory; 0 for no limit.
     const char* program_cache_dir; ///< Keeps compiled programs between runs. May be null.
+    /// May be null. Makes a second GL context, which shares objects with the first, current on the calling thread, or
+    /// releases it. A loading then compiles there, on a thread of its own.
+    void (*use_compile_context)(void* user, int32_t current);
+    void* user;
 } fngfx_context_options;
 
 /// Starts the library on the GL context that is current, and makes the result current on this thread. `options` may be

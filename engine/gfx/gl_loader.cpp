@@ -164,12 +164,14 @@ ContextStats context_stats(const Context& context) {
 }
 
 void context_destroy(Context& context) {
+    if (context) context.device->leave_compile_context();
     if (context && context.device.get() == current_device()) context.device->delete_all();
     context_abandon(context);
 }
 
 void context_abandon(Context& context) {
     if (!context) return;
+    context.device->leave_compile_context();
     context.device->alive = false;
     context.device->drop_own_objects();
     context.device.reset();

@@ -34,6 +34,9 @@ struct ContextDesc {
     std::size_t memory_budget = 0;
     /// Keeps to OpenGL 4.3's minimum limits and uses no extension, as the smallest conforming device would.
     bool baseline = false;
+    /// Makes a second GL context, which shares objects with the first, current on the calling thread; with false it
+    /// releases it. gpu_loading.h then compiles there, on a thread of its own. Keep it for as long as this `Context`.
+    std::function<void(bool current)> use_compile_context = {};
 };
 
 /// What the library allows itself on this device: the driver's limits, after `ContextDesc::baseline`.

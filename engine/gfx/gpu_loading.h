@@ -29,7 +29,7 @@ FNGFX_EXPORT void gpu_loading_destroy(GpuLoading& loading);
 /// Each call finishes at least one piece of work, and a piece cannot be cut: a driver that has no parallel compiler
 /// takes longer than this for one program.
 FNGFX_EXPORT Status gpu_loading_advance(GpuLoading& loading, const std::function<Status()>& create,
-                                        float milliseconds = 4);
+                                        float milliseconds = 1);
 
 /// From 0 to under 1 during a load, and 0 between loads. An estimate, which never falls.
 FNGFX_EXPORT float gpu_loading_progress(const GpuLoading& loading);

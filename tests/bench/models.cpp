@@ -68,12 +68,14 @@ void time_start() {
 }
 
 // The caller's time in each frame of a host at 60 Hz. It is cold only with the driver's own cache off.
+// FNGFX_BENCH_MODEL names another file.
 void time_loading() {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::microseconds k_frame{16667};
-    const HeadlessContext headless = headless_create();
+    const HeadlessContext headless = headless_create({.compile_context = true});
     bench::check(headless.status);
-    const Graph graph = onnx_load(reference::data_path("models-more/yolov5n/model.onnx"));
+    const char* chosen = std::getenv("FNGFX_BENCH_MODEL");
+    const Graph graph = onnx_load(chosen ? chosen : reference::data_path("models-more/yolov5n/model.onnx"));
     GpuLoading loading = gpu_loading_create();
     Network network;
     std::vector<double> frames;
@@ -86,8 +88,8 @@ void time_loading() {
     }
     bench::check(status);
     std::ranges::sort(frames);
-    bench::report({.row = "YOLOv5n loading, the median frame"}, frames[frames.size() / 2]);
-    bench::report({.row = "YOLOv5n loading, the longest frame", .note = text("of ", frames.size())}, frames.back());
+    bench::report({.row = "loading, the median frame"}, frames[frames.size() / 2]);
+    bench::report({.row = "loading, the longest frame", .note = text("of ", frames.size())}, frames.back());
 }
 
 // Each on a thread of its own, so that the benchmark's context stays current.

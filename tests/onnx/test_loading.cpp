@@ -154,6 +154,42 @@ TEST_CASE("loading: it waits for no program that the driver's threads are still 
     CHECK(test::stats().programs_built == programs);
 }
 
+TEST_CASE("loading: with a second context, another thread compiles, and the load or the context can end meanwhile") {
+    const Graph graph = convolution_chain(2);
+    Network plain = network_create(graph);
+    const std::vector<float> expected = output_on_noise(plain);
+    GpuLoading abandoned; // It outlives the context.
+    const test::OwnContext own(test::headless_desc().context, true);
+    Network network;
+    const auto create = [&] { return (network = network_create(graph)).status; };
+    const auto begin = [&](const std::function<Status()>& load) {
+        GpuLoading loading = gpu_loading_create();
+        while (test::stats().programs_built == 0 || gpu_loading_progress(loading) == 0)
+            REQUIRE(gpu_loading_advance(loading, load, 0).code == StatusCode::not_ready);
+        return loading;
+    };
+    begin(create);
+    GpuLoading loading = gpu_loading_create();
+    const int compiled_here = test::shaders_compiled_on_this_thread(own.headless.context, [&] {
+        REQUIRE_OK(load_in_pieces(loading, create));
+        CHECK(output_on_noise(network) == expected);
+    });
+    CHECK(compiled_here == 0);
+    abandoned = gpu_loading_create();
+    CHECK(gpu_loading_advance(abandoned, [] { return gpu_tracker_create().status; }).code == StatusCode::not_ready);
+}
+
+TEST_CASE("loading: a compile context that is not there is named as the cause") {
+    ContextDesc desc;
+    desc.use_compile_context = [other = std::make_shared<HeadlessContext>()](bool current) {
+        *other = current ? headless_create({.device = test::headless_desc().device}) : HeadlessContext();
+    };
+    const test::OwnContext own(desc);
+    GpuLoading loading = gpu_loading_create();
+    CHECK_REFUSED(load_in_pieces(loading, [] { return gpu_tracker_create().status; }), compile_failed,
+                  "shares objects");
+}
+
 TEST_CASE("loading: a failure ends it with its cause, and misuse is refused") {
     const test::OwnContext own;
     test::dump_shaders(own.headless.context, {}); // The broken shader is not one for the linter.

@@ -108,8 +108,9 @@ HeadlessDesc headless_desc() {
             .context = {.baseline = environment("FNGFX_TEST_BASELINE", 0) != 0}};
 }
 
-OwnContext::OwnContext(const ContextDesc& desc)
-    : headless(headless_create({.device = headless_desc().device, .debug = true, .context = desc})),
+OwnContext::OwnContext(const ContextDesc& desc, bool compile_context)
+    : headless(headless_create(
+          {.device = headless_desc().device, .debug = true, .context = desc, .compile_context = compile_context})),
       m_outer(t_context) {
     REQUIRE_OK(headless);
     watch(headless);

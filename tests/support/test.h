@@ -66,7 +66,7 @@ fn::gfx::HeadlessDesc headless_desc();
 /// A second context, current on this thread while it lives, for tests that need other settings or that destroy it.
 class OwnContext {
 public:
-    explicit OwnContext(const fn::gfx::ContextDesc& desc = headless_desc().context);
+    explicit OwnContext(const fn::gfx::ContextDesc& desc = headless_desc().context, bool compile_context = false);
     ~OwnContext();
     OwnContext(const OwnContext&) = delete;
     OwnContext& operator=(const OwnContext&) = delete;

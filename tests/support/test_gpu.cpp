@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 namespace test {
 
@@ -68,6 +69,19 @@ StalledCompiler::~StalledCompiler() {
 
 int StalledCompiler::questions() {
     return t_completion_questions;
+}
+
+int shaders_compiled_on_this_thread(const fn::gfx::Context& context, const std::function<void()>& work) {
+    static PFNGLCOMPILESHADERPROC compile = nullptr;
+    static thread_local int count = 0;
+    count = 0;
+    compile = std::exchange(context.device->gl.CompileShader, [](GLuint shader) {
+        ++count;
+        compile(shader);
+    });
+    work();
+    context.device->gl.CompileShader = compile;
+    return count;
 }
 
 void dump_shaders(const fn::gfx::Context& context, const std::string& folder) {

@@ -16,6 +16,8 @@ inline void with_gpu(fn::gfx::detail::Callback<fn::gfx::detail::Gpu&> body) {
     REQUIRE_OK(fn::gfx::detail::call("test", body));
 }
 
+int shaders_compiled_on_this_thread(const fn::gfx::Context& context, const std::function<void()>& work);
+
 /// Writes every kernel that `context` compiles from now on into `folder`, or nowhere if that is empty.
 void dump_shaders(const fn::gfx::Context& context, const std::string& folder);
 

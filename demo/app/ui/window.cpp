@@ -65,6 +65,16 @@ GLFWwindow* create_window(glm::ivec2 pixels) {
     return window;
 }
 
+/// Models are compiled on the context of a second window, which is never shown.
+gfx::Context start_library(GLFWwindow* window) {
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    GLFWwindow* hidden = glfwCreateWindow(1, 1, "", nullptr, window);
+    if (hidden == nullptr) throw glfw_failure("no second OpenGL context could be opened");
+    const auto use_hidden = [hidden](bool current) { glfwMakeContextCurrent(current ? hidden : nullptr); };
+    return checked(gfx::context_create(glfwGetProcAddress, {.program_cache_dir = models::cache_folder("programs"),
+                                                            .use_compile_context = use_hidden}));
+}
+
 /// A larger window gives half of its gain to the text and half to the picture. A dense screen asks for more, and gets
 /// it as far as the layout still fits.
 float interface_scale(GLFWwindow* window, glm::ivec2 size) {
@@ -87,8 +97,7 @@ Window::Glfw::~Glfw() {
 
 Window::Window(std::optional<glm::ivec2> size)
     : m_window(create_window(size.value_or(default_window_size()))), m_input(m_window),
-      m_context(
-          checked(gfx::context_create(glfwGetProcAddress, {.program_cache_dir = models::cache_folder("programs")}))) {
+      m_context(start_library(m_window)) {
     gladLoadGL(glfwGetProcAddress);
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;

@@ -39,10 +39,11 @@ fngfx_status fngfx_context_create(fngfx_proc_loader get_proc, const fngfx_contex
                                   fngfx_context* context) {
     return create<Holder<Context>>(__func__, context, [&] {
         const fngfx_context_options in = read_or(options, "options", {});
-        const ContextDesc desc{.program_cache_dir = in.program_cache_dir != nullptr ? in.program_cache_dir : "",
-                               .memory_budget =
-                                   static_cast<std::size_t>(std::min<std::uint64_t>(in.memory_budget, SIZE_MAX)),
-                               .baseline = flag(in.baseline, "baseline")};
+        ContextDesc desc{.program_cache_dir = in.program_cache_dir != nullptr ? in.program_cache_dir : "",
+                         .memory_budget = static_cast<std::size_t>(std::min<std::uint64_t>(in.memory_budget, SIZE_MAX)),
+                         .baseline = flag(in.baseline, "baseline")};
+        if (in.use_compile_context != nullptr)
+            desc.use_compile_context = [in](bool current) { in.use_compile_context(in.user, current ? 1 : 0); };
 #ifdef _WIN64
         // With one calling convention any loader can stand for wglGetProcAddress, whose gaps are then filled.
         return context_create(reinterpret_cast<WglLoader>(reinterpret_cast<GlProc>(get_proc)), desc);

@@ -122,6 +122,11 @@ void Device::delete_all() {
     while (!m_objects.empty()) delete_now(m_objects.begin()->first);
 }
 
+void Device::leave_compile_context() {
+    const std::lock_guard lock(compile_context);
+    desc.use_compile_context = {};
+}
+
 void Device::drop_own_objects() {
     samplers = {};
     staging = {};

@@ -73,6 +73,8 @@ struct Device : std::enable_shared_from_this<Device> {
     /// Any thread may call this. Away from the context the object waits for the next `enter_scope`.
     void release(GlObject object) noexcept;
     void delete_all();
+    /// Waits for a program that is being compiled on the second context, and never uses that again.
+    void leave_compile_context();
     /// Drops the handles above, which would otherwise keep this device alive for ever.
     void drop_own_objects();
 

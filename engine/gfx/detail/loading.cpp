@@ -90,14 +90,15 @@ void Loading::want_program(const std::string& key, const KernelSource& kernel, s
 
 void Loading::finish_programs(Device& device) {
     if (m_programs.empty()) return;
-    const CompilerThreads threads(device, true);
+    const bool elsewhere = device.desc.use_compile_context != nullptr;
     for (auto next = m_programs.begin(); next != m_programs.end();) {
         WantedProgram& wanted = *next;
         // Another load, or a call between two frames, may have needed the same.
         const bool is_cached = device.kernels.contains(wanted.key);
         if (!is_cached && !wanted.build) {
+            if (elsewhere && next != m_programs.begin()) break; // One at a time, so that cancelling waits for one.
             pause_if_late();
-            wanted.build.emplace(device, kernel_shader(device, wanted.kernel, wanted.more_files));
+            wanted.build.emplace(device, kernel_shader(device, wanted.kernel, wanted.more_files), elsewhere);
             m_has_worked = true;
         }
         if (!is_cached && !wanted.build->is_ready()) {

@@ -40,48 +40,69 @@ CompilerThreads::~CompilerThreads() {
     if (m_changes) m_device.gl.MaxShaderCompilerThreadsKHR(m_hosts);
 }
 
-// Asking for a status waits for the compiler, so only `finish` does.
-ProgramBuild::ProgramBuild(Device& device, ShaderSource source)
-    : m_device(device.shared_from_this()), m_source(std::move(source)), m_glsl(m_source.joined()),
-      m_program(device.gl.CreateProgram()) {
+std::function<ProgramBuild::Outcome()> ProgramBuild::begin(const Device& device, unsigned program,
+                                                           const std::string& glsl) {
     const GlTable& gl = device.gl;
-    device.own({ObjectKind::program, m_program});
     if (uses_disk_cache(device)) {
-        if (load_cached_program(device, m_program, m_glsl)) return;
-        gl.ProgramParameteri(m_program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+        if (load_cached_program(device, program, glsl)) return [] { return Outcome{.from_cache = true}; };
+        gl.ProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
     }
-    m_shader = gl.CreateShader(GL_COMPUTE_SHADER);
-    const char* characters = m_glsl.c_str();
-    gl.ShaderSource(m_shader, 1, &characters, nullptr);
-    gl.CompileShader(m_shader);
-    gl.AttachShader(m_program, m_shader);
-    gl.DeleteShader(m_shader); // It lives while it is attached.
-    gl.LinkProgram(m_program);
+    const GLuint shader = gl.CreateShader(GL_COMPUTE_SHADER);
+    const char* characters = glsl.c_str();
+    gl.ShaderSource(shader, 1, &characters, nullptr);
+    gl.CompileShader(shader);
+    gl.AttachShader(program, shader);
+    gl.DeleteShader(shader); // It lives while it is attached.
+    gl.LinkProgram(program);
+
+    // Asking for a status waits for the compiler.
+    return [&device, &gl, program, shader, glsl] {
+        std::string failure = failure_of(shader, GL_COMPILE_STATUS, gl.GetShaderiv, gl.GetShaderInfoLog);
+        if (failure.empty()) failure = failure_of(program, GL_LINK_STATUS, gl.GetProgramiv, gl.GetProgramInfoLog);
+        if (!failure.empty()) return Outcome{.failure = failure};
+        gl.DetachShader(program, shader);
+        if (uses_disk_cache(device)) store_cached_program(device, program, glsl);
+        return Outcome{};
+    };
+}
+
+ProgramBuild::ProgramBuild(Device& device, ShaderSource source, bool elsewhere)
+    : m_device(device.shared_from_this()), m_source(std::move(source)), m_program(device.gl.CreateProgram()),
+      m_elsewhere(elsewhere) {
+    device.own({ObjectKind::program, m_program});
+    if (!elsewhere) {
+        m_outcome = std::async(std::launch::deferred, begin(device, m_program, m_source.joined()));
+        return;
+    }
+    m_outcome = std::async(std::launch::async, [&device, program = m_program, glsl = m_source.joined()] {
+        const std::lock_guard lock(device.compile_context);
+        if (!device.desc.use_compile_context) return Outcome{.failure = "the context has ended"};
+        device.desc.use_compile_context(true);
+        Outcome outcome{.failure = "use_compile_context gave no GL context that shares objects with the first"};
+        if (device.gl.IsProgram(program) == GL_TRUE) outcome = begin(device, program, glsl)();
+        device.gl.Finish(); // Only then is another context sure to see the program.
+        device.desc.use_compile_context(false);
+        return outcome;
+    });
 }
 
 ProgramBuild::~ProgramBuild() {
+    m_outcome = {}; // Waits for the other thread.
     if (m_device) m_device->release({ObjectKind::program, m_program});
 }
 
 bool ProgramBuild::is_ready() const {
+    if (m_elsewhere) return m_outcome.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     GLint ready = GL_TRUE;
     if (compiles_in_parallel(*m_device)) m_device->gl.GetProgramiv(m_program, GL_COMPLETION_STATUS_KHR, &ready);
     return ready == GL_TRUE;
 }
 
 unsigned ProgramBuild::finish() {
-    Device& device = *m_device;
-    const GlTable& gl = device.gl;
-    if (m_shader == 0) {
-        ++device.stats.programs_cached;
-    } else {
-        std::string failure = failure_of(m_shader, GL_COMPILE_STATUS, gl.GetShaderiv, gl.GetShaderInfoLog);
-        if (failure.empty()) failure = failure_of(m_program, GL_LINK_STATUS, gl.GetProgramiv, gl.GetProgramInfoLog);
-        if (!failure.empty()) refuse(StatusCode::compile_failed, m_source.locate(failure));
-        gl.DetachShader(m_program, m_shader);
-        if (uses_disk_cache(device)) store_cached_program(device, m_program, m_glsl);
-    }
-    ++device.stats.programs_built;
+    const Outcome outcome = m_outcome.get();
+    if (!outcome.failure.empty()) refuse(StatusCode::compile_failed, m_source.locate(outcome.failure));
+    if (outcome.from_cache) ++m_device->stats.programs_cached;
+    ++m_device->stats.programs_built;
     m_device.reset();
     return m_program;
 }

@@ -3,6 +3,7 @@
 
 #include "gfx/detail/shader_source.h"
 
+#include <future>
 #include <memory>
 
 namespace fn::gfx::detail {
@@ -11,6 +12,7 @@ struct Device;
 struct KernelSource;
 
 /// While it lives, the driver may compile on all cores, if that is `wanted`. NVIDIA's does so only after it is told.
+/// Taking its threads away again waits for up to a quarter of a second, so a load over frames does without.
 class CompilerThreads {
 public:
     CompilerThreads(const Device& device, bool wanted);
@@ -27,22 +29,31 @@ private:
 /// A program on its way, which is deleted unless it is finished.
 class ProgramBuild {
 public:
-    ProgramBuild(Device& device, ShaderSource source);
+    /// With `elsewhere`, another thread makes it, on the device's compile context.
+    ProgramBuild(Device& device, ShaderSource source, bool elsewhere = false);
     ProgramBuild(ProgramBuild&&) noexcept = default;
     ~ProgramBuild();
 
-    /// False while the driver's own threads are at it.
+    /// False while another thread is at it, the driver's or ours.
     [[nodiscard]] bool is_ready() const;
     /// Waits, and gives GL's name of the program, which the device owns. Refuses with the driver's messages, placed by
     /// file and line.
     unsigned finish();
 
 private:
+    struct Outcome {
+        bool from_cache = false;
+        std::string failure = {};
+    };
+
+    /// Hands the source to the driver, and gives a function that waits for it.
+    static std::function<Outcome()> begin(const Device& device, unsigned program, const std::string& glsl);
+
     std::shared_ptr<Device> m_device; ///< Null once it is finished.
     ShaderSource m_source;
-    std::string m_glsl;
     unsigned m_program;
-    unsigned m_shader = 0; ///< None if the program came from the disk cache.
+    bool m_elsewhere;
+    std::future<Outcome> m_outcome;
 };
 
 /// The whole source of a kernel that is about to be compiled.

@@ -24,8 +24,15 @@ private:
 
 HeadlessContext open_device(std::size_t device, const HeadlessDesc& desc) {
     HeadlessContext headless;
-    headless.egl = open_native_context(device, desc.debug);
-    headless.context = context_create(headless_get_proc, desc.context);
+    ContextDesc context = desc.context;
+    const auto second = desc.compile_context ? open_native_context(device, desc.debug, nullptr) : nullptr;
+    if (second) {
+        context.use_compile_context = [second](bool current) {
+            current ? void(make_native_context_current(*second)) : release_native_context();
+        };
+    }
+    headless.egl = open_native_context(device, desc.debug, second.get());
+    headless.context = context_create(headless_get_proc, context);
     pass_on(headless.context.status);
     return headless;
 }

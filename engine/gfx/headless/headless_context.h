@@ -23,6 +23,8 @@ struct HeadlessDesc {
     /// Asks for a debug context, for `KHR_debug`.
     bool debug = false;
     ContextDesc context;
+    /// Opens a second GL context too, as `context.use_compile_context`.
+    bool compile_context = false;
 };
 
 /// A GL context and the module context on it. A move-only owner; destroy it on the thread where it is current.

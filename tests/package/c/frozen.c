@@ -10,7 +10,8 @@
 
 // clang-format off
 #define T fngfx_context_options
-HOLD(AT(size, 0) && AT(baseline, 4) && AT(memory_budget, 8) && AT(program_cache_dir, 16) && AT_LEAST(24));
+HOLD(AT(size, 0) && AT(baseline, 4) && AT(memory_budget, 8) && AT(program_cache_dir, 16) &&
+     AT(use_compile_context, 24) && AT(user, 32) && AT_LEAST(40));
 #undef T
 #define T fngfx_box
 HOLD(AT(x, 0) && AT(y, 4) && AT(w, 8) && AT(h, 12) && EXACTLY(16));

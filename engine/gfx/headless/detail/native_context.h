@@ -14,7 +14,7 @@ struct NativeContext;
 std::size_t native_device_count();
 
 /// The context is current afterwards. It has OpenGL 4.3 or else 3.3, and reports resets if the driver can.
-std::shared_ptr<NativeContext> open_native_context(std::size_t device, bool debug);
+std::shared_ptr<NativeContext> open_native_context(std::size_t device, bool debug, const NativeContext* shares_with);
 
 /// Empty, or the system's error.
 std::string make_native_context_current(const NativeContext& native);

@@ -47,7 +47,7 @@ std::size_t native_device_count() {
     return egl_devices().size();
 }
 
-std::shared_ptr<NativeContext> open_native_context(std::size_t device, bool debug) {
+std::shared_ptr<NativeContext> open_native_context(std::size_t device, bool debug, const NativeContext* shares_with) {
     auto egl = std::make_shared<NativeContext>();
     egl->display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, egl_devices().at(device), nullptr);
     if (eglInitialize(egl->display, nullptr, nullptr) != EGL_TRUE || eglBindAPI(EGL_OPENGL_API) != EGL_TRUE) {
@@ -67,7 +67,8 @@ std::shared_ptr<NativeContext> open_native_context(std::size_t device, bool debu
             EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, on_reset,
             EGL_NONE};
         // clang-format on
-        egl->context = eglCreateContext(egl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+        egl->context = eglCreateContext(egl->display, EGL_NO_CONFIG_KHR,
+                                        shares_with ? shares_with->context : EGL_NO_CONTEXT, attributes);
         if (egl->context != EGL_NO_CONTEXT) break;
     }
     if (egl->context == EGL_NO_CONTEXT || !make_current(*egl)) {

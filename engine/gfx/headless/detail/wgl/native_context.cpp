@@ -107,7 +107,8 @@ std::size_t native_device_count() {
     return 1; // WGL has no choice of GPU that all makers offer.
 }
 
-std::shared_ptr<NativeContext> open_native_context(std::size_t /*device*/, bool debug) {
+std::shared_ptr<NativeContext> open_native_context(std::size_t /*device*/, bool debug,
+                                                   const NativeContext* shares_with) {
     FirstContext first;
     first.open();
     auto native = std::make_shared<NativeContext>();
@@ -133,7 +134,7 @@ std::shared_ptr<NativeContext> open_native_context(std::size_t /*device*/, bool 
             robust ? k_reset_strategy : 0, k_lose_context_on_reset, // A name of 0 ends the list.
             0};
         // clang-format on
-        native->context = wgl.create_context(native->dc, nullptr, attributes);
+        native->context = wgl.create_context(native->dc, shares_with ? shares_with->context : nullptr, attributes);
         if (native->context != nullptr) break;
     }
     require_wgl(native->context != nullptr && wglMakeCurrent(native->dc, native->context),
