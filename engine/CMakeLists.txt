@@ -25,7 +25,7 @@ endif()
 fngfx_add_library(gfx . detail ${system} vision vision/detail nn nn/detail nn/detail/* learned/detail)
 fngfx_add_private_loader(fngfx_gfx)
 fngfx_embed_shaders(fngfx_gfx ${PROJECT_SOURCE_DIR}/shaders embedded_shader_files)
-find_package(Threads REQUIRED) # For planning a network while it loads.
+find_package(Threads REQUIRED) # For planning and compiling during a load.
 target_link_libraries(fngfx_gfx PUBLIC glm::glm PRIVATE Threads::Threads)
 
 if(FNGFX_HEADLESS)

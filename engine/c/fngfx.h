@@ -74,7 +74,7 @@ typedef struct fngfx_context_options {
     uint64_t memory_budget;        ///< In bytes of GPU memory; 0 for no limit.
     const char* program_cache_dir; ///< Keeps compiled programs between runs. May be null.
     /// May be null. Makes a second GL context, which shares objects with the first, current on the calling thread, or
-    /// releases it. A loading then compiles there, on a thread of its own.
+    /// releases it. A thread of the library's holds it for as long as the context lives, and compiles for loadings.
     void (*use_compile_context)(void* user, int32_t current);
     void* user;
 } fngfx_context_options;

@@ -110,6 +110,7 @@ Context create_with(Loader loader, const ContextDesc& desc) {
         find_capabilities(*device);
         device->passing = PassingBuffer(*device);
         device->bindings.restore();
+        if (desc.use_compile_context) device->compile_thread.emplace(desc.use_compile_context);
         context.info = device->info;
         context.device = device;
         set_current_device(std::move(device));

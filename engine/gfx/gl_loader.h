@@ -35,7 +35,8 @@ struct ContextDesc {
     /// Keeps to OpenGL 4.3's minimum limits and uses no extension, as the smallest conforming device would.
     bool baseline = false;
     /// Makes a second GL context, which shares objects with the first, current on the calling thread; with false it
-    /// releases it. gpu_loading.h then compiles there, on a thread of its own. Keep it for as long as this `Context`.
+    /// releases it. A thread of the library's holds it for as long as the `Context` lives, and compiles for
+    /// gpu_loading.h.
     std::function<void(bool current)> use_compile_context = {};
 };
 

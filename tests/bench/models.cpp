@@ -1,5 +1,6 @@
 // Whole networks, through the public calls. peers/models.py has the same rows.
 #include "bench.h"
+#include "gfx/gpu_histogram_image.h"
 #include "gfx/gpu_loading.h"
 #include "gfx/headless/headless_context.h"
 #include "gfx/onnx/onnx.h"
@@ -67,8 +68,8 @@ void time_start() {
                   taken.count());
 }
 
-// The caller's time in each frame of a host at 60 Hz. It is cold only with the driver's own cache off.
-// FNGFX_BENCH_MODEL names another file.
+// The time in the library of each frame of a host at 60 Hz, which counts a histogram in each and begins to load after a
+// second. It is cold only with the driver's own cache off. FNGFX_BENCH_MODEL names another file.
 void time_loading() {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::microseconds k_frame{16667};
@@ -76,20 +77,29 @@ void time_loading() {
     bench::check(headless.status);
     const char* chosen = std::getenv("FNGFX_BENCH_MODEL");
     const Graph graph = onnx_load(chosen ? chosen : reference::data_path("models-more/yolov5n/model.onnx"));
+    const GpuImage picture = gpu_image_create({.size = {640, 360}});
+    GpuImageHistogram histogram = gpu_image_histogram_create();
     GpuLoading loading = gpu_loading_create();
     Network network;
     std::vector<double> frames;
     Status status{StatusCode::not_ready};
-    while (status.code == StatusCode::not_ready) {
+    for (int frame = -60; status.code == StatusCode::not_ready; ++frame) {
         const Clock::time_point began = Clock::now();
-        status = gpu_loading_advance(loading, [&] { return (network = network_create(graph)).status; });
-        frames.push_back(std::chrono::duration<double, std::micro>(Clock::now() - began).count());
+        gpu_image_histogram_poll(histogram);
+        bench::check(gpu_image_histogram_update(histogram, picture));
+        if (frame >= 0) {
+            status = gpu_loading_advance(loading, [&] { return (network = network_create(graph)).status; });
+            frames.push_back(std::chrono::duration<double, std::micro>(Clock::now() - began).count());
+        }
         std::this_thread::sleep_until(began + k_frame);
     }
     bench::check(status);
+    const auto longest = std::ranges::max_element(frames) - frames.begin();
+    const auto late = std::ranges::count_if(frames, [](double microseconds) { return microseconds > 8000; });
+    const std::string note = text("number ", longest, " of ", frames.size(), "; ", late, " took over 8 ms");
     std::ranges::sort(frames);
     bench::report({.row = "loading, the median frame"}, frames[frames.size() / 2]);
-    bench::report({.row = "loading, the longest frame", .note = text("of ", frames.size())}, frames.back());
+    bench::report({.row = "loading, the longest frame", .note = note}, frames.back());
 }
 
 // Each on a thread of its own, so that the benchmark's context stays current.

@@ -123,7 +123,7 @@ void Device::delete_all() {
 }
 
 void Device::leave_compile_context() {
-    const std::lock_guard lock(compile_context);
+    compile_thread.reset();
     desc.use_compile_context = {};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gfx/detail/bindings.h"
+#include "gfx/detail/compile_thread.h"
 #include "gfx/detail/conversions.h"
 #include "gfx/detail/error.h"
 #include "gfx/detail/fence.h"
@@ -44,7 +45,7 @@ struct Device : std::enable_shared_from_this<Device> {
     std::map<std::pair<GLuint, int>, std::vector<int>> uniform_arrays; ///< As last set, by program and location.
     std::map<GLuint, HostProgram> host_programs;
     Loading* loading = nullptr; ///< Inside gpu_loading_advance.
-    std::mutex compile_context; ///< Held while a thread has ContextDesc's, and to change that.
+    std::optional<CompileThread> compile_thread;
     /// Sees the whole source of each kernel, so that tests can hand every variant to a validator.
     std::function<void(std::string_view file, const std::string& source)> on_kernel_source;
 

@@ -90,7 +90,7 @@ void Loading::want_program(const std::string& key, const KernelSource& kernel, s
 
 void Loading::finish_programs(Device& device) {
     if (m_programs.empty()) return;
-    const bool elsewhere = device.desc.use_compile_context != nullptr;
+    const bool elsewhere = device.compile_thread.has_value();
     for (auto next = m_programs.begin(); next != m_programs.end();) {
         WantedProgram& wanted = *next;
         // Another load, or a call between two frames, may have needed the same.

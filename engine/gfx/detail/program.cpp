@@ -74,20 +74,20 @@ ProgramBuild::ProgramBuild(Device& device, ShaderSource source, bool elsewhere)
         m_outcome = std::async(std::launch::deferred, begin(device, m_program, m_source.joined()));
         return;
     }
-    m_outcome = std::async(std::launch::async, [&device, program = m_program, glsl = m_source.joined()] {
-        const std::lock_guard lock(device.compile_context);
-        if (!device.desc.use_compile_context) return Outcome{.failure = "the context has ended"};
-        device.desc.use_compile_context(true);
-        Outcome outcome{.failure = "use_compile_context gave no GL context that shares objects with the first"};
-        if (device.gl.IsProgram(program) == GL_TRUE) outcome = begin(device, program, glsl)();
-        device.gl.Finish(); // Only then is another context sure to see the program.
-        device.desc.use_compile_context(false);
-        return outcome;
-    });
+    const auto task =
+        std::make_shared<std::packaged_task<Outcome()>>([&device, program = m_program, glsl = m_source.joined()] {
+            if (device.gl.IsProgram(program) != GL_TRUE)
+                return Outcome{.failure = "use_compile_context gave no GL context that shares objects with the first"};
+            Outcome outcome = begin(device, program, glsl)();
+            device.gl.Finish(); // Only then is another context sure to see the program.
+            return outcome;
+        });
+    m_outcome = task->get_future();
+    device.compile_thread->add([task] { (*task)(); });
 }
 
 ProgramBuild::~ProgramBuild() {
-    m_outcome = {}; // Waits for the other thread.
+    if (m_elsewhere && m_outcome.valid()) m_outcome.wait();
     if (m_device) m_device->release({ObjectKind::program, m_program});
 }
 

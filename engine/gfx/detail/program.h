@@ -29,7 +29,7 @@ private:
 /// A program on its way, which is deleted unless it is finished.
 class ProgramBuild {
 public:
-    /// With `elsewhere`, another thread makes it, on the device's compile context.
+    /// With `elsewhere`, the device's CompileThread makes it.
     ProgramBuild(Device& device, ShaderSource source, bool elsewhere = false);
     ProgramBuild(ProgramBuild&&) noexcept = default;
     ~ProgramBuild();

@@ -61,8 +61,8 @@ struct Prices {
     constexpr double operator[](Price price) const { return values[static_cast<std::size_t>(price)]; }
 };
 
-/// In the order of Price, as `fngfx-prices` prints them, from tests/bench/prices/h200.csv. That card computes with
-/// halves and its depthwise layers have one tile each, so `unpack` and the last three are set by hand.
+/// In the order of Price, as `fngfx-prices` prints them. They suit tests/bench/prices/h200.csv, which has no layer that
+/// is depthwise alone and no card without half arithmetic. So `unpack` and the last three are set by hand.
 inline constexpr Prices k_prices{{29.4, 20.3, 18.5, 24.6, 86.9, 11.2, 77.9, 27.3, 1.29, 22.1, 8,    125,     2.24,
                                   3.73, 13.2, 16,   123,  9.18, 43.8, 12.5, 2.28, 10,   16.4, 77.5, 0.119,   0.762,
                                   3.95, 599,  195,  428,  56.3, 2.3,  135,  1.26, 3.1,  4.1,  0.04, 0.000106},
