@@ -21,7 +21,7 @@ class Run(ctypes.Structure):
     _fields_ = [
         *(
             (name, ctypes.c_int)
-            for name in ("width", "height", "frames", "count", "true", "followed", "every", "phase")
+            for name in ("width", "height", "frames", "count", "true", "followed", "every", "phase", "delay")
         ),
         ("top_score", ctypes.c_float),
         *((name, ctypes.c_void_p) for name in ARRAYS),
@@ -133,10 +133,10 @@ class Recording:
     def phases(self, every: int) -> range:
         return range(every if every <= BRIEFLY or len(self.arrays["detections"]) < MANY else 1)
 
-    def replay(self, every: int, phase: int, osnet: bool) -> float:
-        """Gives the HOTA, with the constants as they were last set."""
+    def replay(self, every: int, phase: int, osnet: bool, delay: int) -> float:
+        """Gives the HOTA, with the constants as they were last set. The delay is less than `every`."""
         arrays = self.arrays
         counts = [len(arrays[name]) for name in ("camera", "detections", "truth")]
         addresses = [arrays[name].ctypes.data for name in ARRAYS[:-1]] + [self.network.ctypes.data if osnet else None]
-        run = Run(*map(int, arrays["size"]), *counts, FOLLOWED_FOR, every, phase, self.top_score, *addresses)
+        run = Run(*map(int, arrays["size"]), *counts, FOLLOWED_FOR, every, phase, delay, self.top_score, *addresses)
         return float(library().replay(ctypes.byref(run)))

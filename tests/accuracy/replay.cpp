@@ -6,6 +6,7 @@
 #include "reference/identities.h"
 
 #include <cmath>
+#include <optional>
 
 namespace {
 
@@ -23,7 +24,7 @@ glm::dvec4 place_at(const float* values) {
 
 /// As `Run` in recordings.py.
 struct Run {
-    int width, height, frames, detection_count, truth_count, followed_for, every, phase;
+    int width, height, frames, detection_count, truth_count, followed_for, every, phase, delay;
     float top_score;
     const float* camera;            ///< A CameraMotion for each frame.
     const float* detections;        ///< Rows of frame, score and box, by frame.
@@ -47,19 +48,24 @@ extern "C" [[gnu::visibility("default")]] double replay(const Run* run) {
             sight[4]};
     };
     reference::Identities identities({run->width, run->height}, 0, run->top_score);
+    std::optional<reference::Identities> unaware; // Of a keyframe that has not arrived yet. It is what the host sees.
     accuracy::Labels truth(run->frames), found(run->frames);
     for (int frame = 0, next = 0; frame < run->frames; ++frame) {
         const float* camera = run->camera + k_camera * frame;
         const glm::dvec2 turn(camera[2] * std::cos(camera[3]), camera[2] * std::sin(camera[3]));
         identities.update({camera[0], camera[1]}, turn, camera[5] != 0, method);
+        if (unaware) unaware->update({camera[0], camera[1]}, turn, camera[5] != 0, method);
         std::vector<reference::Identities::Detection> detections;
         for (; next < run->detection_count && static_cast<int>(run->detections[k_row * next]) == frame; ++next) {
             const float* row = run->detections + k_row * next;
             detections.push_back({box_at(row + 2), row[1], 0, {run->colours + k_colours * next, k_colours}, {}, next});
             if (run->network != nullptr) detections.back().network = {run->network + k_network * next, k_network};
         }
-        if (frame % run->every == run->phase) identities.associate(detections);
-        for (const auto& track : identities.tracks())
+        const int since_keyframe = (frame + run->every - run->phase) % run->every;
+        if (since_keyframe == 0 && run->delay > 0) unaware.emplace(identities);
+        if (since_keyframe == 0) identities.associate(detections);
+        if (since_keyframe == run->delay) unaware.reset();
+        for (const auto& track : (unaware ? *unaware : identities).tracks())
             if (track.shown) found[frame].push_back({static_cast<int>(track.id), track.box});
     }
     for (const float* row = run->truth; row < run->truth + k_row * run->truth_count; row += k_row)

@@ -25,6 +25,7 @@ from tune import Search, Space
 
 RULES = Method(ROOT / "shaders/vision/identities/settings.glsl", ROOT / "tests/accuracy/tuned_identities.csv", [])
 TRUE_BOXES = DATA / "tracking/multi"  # The clips that multi_object.py scores, which are also played with those.
+LATE = 3  # Frames.
 SCORED = [("given", 1, False), ("given", 1, True), ("given", 5, False), ("nano", 1, False), ("nano", 5, False)]
 
 
@@ -39,13 +40,14 @@ class Play:
     every: int
     phase: int
     osnet: bool
+    delay: int = 0
 
     def merits(self, space: Space, rows: Array) -> Array:
         """The HOTA with each row of constants."""
         merits = []
         for row in rows:
             set_constants({f"k_{name}": value for name, value in zip(space.names, row, strict=True)})
-            merits.append(self.recording.replay(self.every, self.phase, self.osnet))
+            merits.append(self.recording.replay(self.every, self.phase, self.osnet, self.delay))
         return np.array(merits)
 
 
@@ -64,7 +66,8 @@ def generation(clips: list[Clip], space: Space, search: Search, pairs: int, rand
             rates = [int(random.choice(each)) for each in ([1, 1, 2], [3, 5, 5])]
             plays = [random_play(clips[clip], every, random) for every in rates]
             if (TRUE_BOXES / clips[clip].name).exists():
-                plays.append(Play(recording(clips[clip].folder, "true", False), 5, int(random.integers(5)), False))
+                exact = recording(clips[clip].folder, "true", False)
+                plays += [Play(exact, 5, int(random.integers(5)), False, delay) for delay in (0, LATE)]
             for play in plays:
                 forth, back = play.merits(space, rows)
                 gains[i] += forth - back

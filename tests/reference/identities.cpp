@@ -68,6 +68,7 @@ void learn(std::vector<float>& look, std::span<const float> seen, double rate) {
 Identities::Identities(glm::dvec2 picture, double least_score, double top_score, int remember)
     : m_picture(picture), m_least(least_score), m_top(top_score), m_remember(remember) {}
 
+Identities::Identities(const Identities&) = default;
 Identities::~Identities() = default;
 
 void Identities::update(glm::dvec2 shift, glm::dvec2 turn, bool cut, const Method& method) {
@@ -108,7 +109,8 @@ std::vector<int> Identities::pair_up(const std::vector<Seen>& detections) {
                 object.overlap = std::max(object.overlap, glsl::overlap_of(accounts.followed.place, clue.place));
             double gain = course_gain(object.life, accounts, clue);
             if (gain + best_look <= 0) continue;
-            gain += glsl::look_gain(product(object.colours, given.colours), product(object.network, given.network));
+            gain += glsl::look_share(clue) *
+                    glsl::look_gain(product(object.colours, given.colours), product(object.network, given.network));
             if (gain > 0) pairs.emplace_back(-priority(object.life, gain), o, d);
         }
     }

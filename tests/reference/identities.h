@@ -42,7 +42,7 @@ public:
 
     Identities(glm::dvec2 picture, double least_score, double top_score, int remember = 90);
     ~Identities();
-    Identities(const Identities&) = delete;
+    Identities(const Identities&);
     Identities& operator=(const Identities&) = delete;
 
     /// `turn` is the camera's zoom times the cosine and the sine of its roll.

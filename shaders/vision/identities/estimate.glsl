@@ -18,6 +18,8 @@ struct Estimate {
 
 const float k_lost_drift = 1.0; // In a frame with no sight: enough that the method's box no longer counts.
 const float k_least_noise = -2.0, k_most_noise = 1.0, k_noise_inertia = 60.0;
+// In variances of the last sure box. Most of the wander is a detector's own slow error, which exact boxes do not have.
+const float k_most_wander = 16.0;
 const float k_least_side = 4.0;      // k_min_track_size.
 const float k_least_variance = 1e-6; // Or one frame's detections, given again and again, would take it to zero.
 
@@ -123,7 +125,8 @@ Estimate advanced(Estimate e, vec2 shift, vec2 turn, vec2 picture) {
     if (abs(2.0 * (carried.x + e.pace.x) - picture.x) > picture.x + sides.x) e.pace.x = 0.0;
     if (abs(2.0 * (carried.y + e.pace.y) - picture.y) > picture.y + sides.y) e.pace.y = 0.0;
     e.pace *= kept;
-    e.place_variance += 2.0 * e.shared_variance + e.pace_variance + squared(sides * both(k_wander, k_stretch)) +
+    vec4 wander = min(squared(sides * both(k_wander, 0.0)), k_most_wander * e.sight_variance);
+    e.place_variance += 2.0 * e.shared_variance + e.pace_variance + wander + squared(sides * both(0.0, k_stretch)) +
                         both(squared(k_parallax * swept), 0.0);
     e.shared_variance = kept * (e.shared_variance + e.pace_variance);
     e.pace_variance = squared(kept) * e.pace_variance + squared(sides * both(k_swerve, k_growth)) +

@@ -83,6 +83,11 @@ float look_gain(float colours, float network) {
     return network == 0.0 ? gain : k_colours_beside * gain + k_network_gain * likeness_gain(network, k_same_network);
 }
 
+// A box that overlaps a better one partly shows the other object.
+float look_share(Clue clue) {
+    return 1.0 - 0.5 * clue.shadow;
+}
+
 // Of two tracks that could take a detection, the younger is often a twin that one odd box began. So the older goes
 // first.
 float priority(Life life, float gain) {

@@ -28,8 +28,8 @@ void consider(int slot, Life life, Accounts accounts, int detection) {
         atomicMax(s_overlap, floatBitsToUint(overlap_of(accounts.followed.place, clue.place)));
     float gain = course_gain(life, accounts, clue);
     if (life.detections > 0u && gain + look_gain(1.0, float(NETWORK_QUADS > 0)) > 0.0) {
-        gain += look_gain(look_product(slot, detection, 0, k_colour_quads),
-                          look_product(slot, detection, k_colour_quads, k_look_quads));
+        gain += look_share(clue) * look_gain(look_product(slot, detection, 0, k_colour_quads),
+                                             look_product(slot, detection, k_colour_quads, k_look_quads));
     }
     if (gain > 0.0)
         s_offers[atomicAdd(s_count, 1)] = offer(uint(min(priority(life, gain), 127.0) * k_gain_steps) + 1u, detection);
