@@ -2,7 +2,8 @@
 // about the same name, and the C++ header that each section names defines its fields and limits.
 //
 // - Every call that can fail returns an fngfx_status, and fngfx_message says why. A call that fails changes nothing.
-// - A pointer may be null only where that is said, and no pointer is kept after a call.
+// - A pointer may be null only where that is said, and none is kept after a call but a context's `user` and its
+//   `use_compile_context`.
 // - Text is UTF-8. A flag is 0 or 1.
 // - A struct that starts with `size` can grow, and `size` is its sizeof. One whose name ends in `_desc` is filled by
 //   its `_defaults` call first, and a null one stands for the defaults. Any other starts as zeros, but for `size`.
@@ -75,6 +76,7 @@ typedef struct fngfx_context_options {
     const char* program_cache_dir; ///< Keeps compiled programs between runs. May be null.
     /// May be null. Makes a second GL context, which shares objects with the first, current on the calling thread, or
     /// releases it. A thread of the library's holds it for as long as the context lives, and compiles for loadings.
+    /// That GL context and `user` must outlive fngfx_destroy and fngfx_context_abandon of this one.
     void (*use_compile_context)(void* user, int32_t current);
     void* user;
 } fngfx_context_options;

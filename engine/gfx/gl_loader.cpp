@@ -108,9 +108,9 @@ Context create_with(Loader loader, const ContextDesc& desc) {
         load_functions(*device, std::move(loader));
         require_capable_context(*device);
         find_capabilities(*device);
+        if (desc.use_compile_context) device->compile_thread.emplace(desc.use_compile_context);
         device->passing = PassingBuffer(*device);
         device->bindings.restore();
-        if (desc.use_compile_context) device->compile_thread.emplace(desc.use_compile_context);
         context.info = device->info;
         context.device = device;
         set_current_device(std::move(device));

@@ -36,7 +36,7 @@ struct ContextDesc {
     bool baseline = false;
     /// Makes a second GL context, which shares objects with the first, current on the calling thread; with false it
     /// releases it. A thread of the library's holds it for as long as the `Context` lives, and compiles for
-    /// gpu_loading.h.
+    /// gpu_loading.h. It must not throw, and it and its GL context must outlive context_destroy and context_abandon.
     std::function<void(bool current)> use_compile_context = {};
 };
 

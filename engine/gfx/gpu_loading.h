@@ -26,8 +26,8 @@ FNGFX_EXPORT void gpu_loading_destroy(GpuLoading& loading);
 ///
 /// `create` is called several times, and must make the same `*_create` calls each time, and no GL call of its own. One
 /// of those that runs out of time gives an empty object with `not_ready`. Keep only the objects of the last time.
-/// Each call finishes at least one piece of work, and a piece cannot be cut: a driver that has no parallel compiler
-/// takes longer than this for one program.
+/// Each call finishes at least one piece of work, and a piece cannot be cut: without
+/// ContextDesc::use_compile_context, one program takes most drivers far longer than this.
 FNGFX_EXPORT Status gpu_loading_advance(GpuLoading& loading, const std::function<Status()>& create,
                                         float milliseconds = 1);
 

@@ -1,5 +1,5 @@
 // What a step of a convolution multiplies. An Operand is one slice of floats or, with HALF, two slices of halves. So a
-// step has the same loads, shared memory and number of instructions in either precision, and a tile suits both.
+// step has the same loads, shared memory and number of instructions in either precision.
 
 #if HALF
 #define Operand uvec4

@@ -9,7 +9,7 @@ using namespace fn::gfx;
 TEST_CASE("prices that are fitted to another card's times choose better tiles for layers that the fit did not see") {
     detail::Prices truth = detail::k_prices;
     test::Random random(1);
-    for (double& price : truth.values) price *= random.integer(0, 1) == 0 ? 0.4 : 2.5;
+    for (double& price : truth.values) price *= random.integer(0, 1) == 0 ? 0.33 : 3.0;
     const Limits card{.shared_bytes = 32768, .half_arithmetic = true, .processors = 20};
     const auto trials_of = [&](int first_seed, int end) {
         std::stringstream csv;

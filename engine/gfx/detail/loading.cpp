@@ -78,8 +78,13 @@ void Loading::pause() {
 
 // Never before something has been done that will not be done again, or a short time would never end the load.
 void Loading::pause_if_late() {
+    if (m_paused || (m_has_worked && time_left().count() <= 0)) pause();
+}
+
+std::chrono::duration<float, std::milli> Loading::time_left() const {
     const std::chrono::duration<float, std::milli> spent = std::chrono::steady_clock::now() - m_began;
-    if (m_paused || (m_has_worked && spent.count() >= m_milliseconds)) pause();
+    constexpr float k_longest = 1e6f; // An infinite time would overflow a clock.
+    return std::chrono::duration<float, std::milli>(std::clamp(m_milliseconds - spent.count(), 0.0f, k_longest));
 }
 
 void Loading::want_program(const std::string& key, const KernelSource& kernel, std::span<const ShaderFile> more_files) {
@@ -101,7 +106,7 @@ void Loading::finish_programs(Device& device) {
             wanted.build.emplace(device, kernel_shader(device, wanted.kernel, wanted.more_files), elsewhere);
             m_has_worked = true;
         }
-        if (!is_cached && !wanted.build->is_ready()) {
+        if (!is_cached && !wanted.build->is_ready(time_left())) {
             ++next;
             continue;
         }

@@ -53,6 +53,7 @@ private:
     };
 
     void pause_if_late();
+    [[nodiscard]] std::chrono::duration<float, std::milli> time_left() const;
 
     std::list<WantedProgram> m_programs;
     std::set<unsigned> m_used_programs;

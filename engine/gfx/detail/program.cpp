@@ -91,8 +91,8 @@ ProgramBuild::~ProgramBuild() {
     if (m_device) m_device->release({ObjectKind::program, m_program});
 }
 
-bool ProgramBuild::is_ready() const {
-    if (m_elsewhere) return m_outcome.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+bool ProgramBuild::is_ready(std::chrono::duration<float, std::milli> patience) const {
+    if (m_elsewhere) return m_outcome.wait_for(patience) == std::future_status::ready;
     GLint ready = GL_TRUE;
     if (compiles_in_parallel(*m_device)) m_device->gl.GetProgramiv(m_program, GL_COMPLETION_STATUS_KHR, &ready);
     return ready == GL_TRUE;

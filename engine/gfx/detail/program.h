@@ -34,8 +34,8 @@ public:
     ProgramBuild(ProgramBuild&&) noexcept = default;
     ~ProgramBuild();
 
-    /// False while another thread is at it, the driver's or ours.
-    [[nodiscard]] bool is_ready() const;
+    /// False while another thread is at it, the driver's or ours. For ours it waits up to `patience`.
+    [[nodiscard]] bool is_ready(std::chrono::duration<float, std::milli> patience) const;
     /// Waits, and gives GL's name of the program, which the device owns. Refuses with the driver's messages, placed by
     /// file and line.
     unsigned finish();

@@ -118,7 +118,7 @@ GlProc headless_get_proc(const char* name) {
 }
 
 void headless_destroy(HeadlessContext& headless) {
-    // The GL context shares nothing, so its objects go with it.
+    // The GL context shares only with its compile context, so its objects go with the two.
     context_abandon(headless.context);
     headless.egl.reset();
 }

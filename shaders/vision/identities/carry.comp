@@ -1,4 +1,4 @@
-// For tracks that are catching up, whose frames have been measured. One group.
+// For a step that does not run camera.comp, as when tracks are catching up. One group.
 layout(local_size_x = 64) in;
 
 #include "vision/identities/carry.glsl"

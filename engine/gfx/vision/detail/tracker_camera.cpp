@@ -15,12 +15,12 @@ Camera::Camera(Gpu& gpu, int places)
       m_kernel(
           gpu.kernel("vision/camera/camera.comp", {{"MIN_SIZE", k_min_track_size}, {"MAX_SIZE", k_max_track_size}})) {}
 
-void Camera::measure(Gpu& gpu, const Frames& frames, std::uint64_t frame, int count) {
+bool Camera::measure(Gpu& gpu, const Frames& frames, std::uint64_t frame, int count) {
     const int place = frames.place_of(frame);
     if (frame == 0 || frames.size_at(frames.place_of(frame - 1)) != frames.size_at(place)) {
         const Motion unknown;
         gpu.upload(m_motions.part(place * sizeof(Motion), sizeof(Motion)), &unknown);
-        return;
+        return false;
     }
     const Texture& now = frames.pyramid_at(place);
     gpu.use(m_kernel);
@@ -32,6 +32,7 @@ void Camera::measure(Gpu& gpu, const Frames& frames, std::uint64_t frame, int co
     gpu.uniform(0, glm::vec4(frames.size_at(place), 1.0f / glm::vec2(now.size)));
     gpu.uniform(1, glm::ivec2(place, count));
     gpu.dispatch(k_camera_patches);
+    return true;
 }
 
 } // namespace fn::gfx::detail

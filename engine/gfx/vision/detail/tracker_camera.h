@@ -16,10 +16,10 @@ class Camera {
 public:
     Camera(Gpu& gpu, int places);
 
-    /// Finds the motion into the picture of `frame`, which has been stored, from the one before. It is unknown for the
-    /// first picture, and for the first of another size. The first `count` tracks of the list that is bound move with
-    /// it.
-    void measure(Gpu& gpu, const Frames& frames, std::uint64_t frame, int count);
+    /// Finds the motion into the picture of `frame`, which has been stored, from the one before, and carries the first
+    /// `count` tracks of the list that is bound. For the first picture, and for the first of another size, it only
+    /// notes that the motion is unknown, and gives false.
+    bool measure(Gpu& gpu, const Frames& frames, std::uint64_t frame, int count);
     /// One for each place of `frames`.
     [[nodiscard]] const Buffer& motions() const { return m_motions; }
 

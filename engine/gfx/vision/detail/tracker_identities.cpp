@@ -97,9 +97,7 @@ void IdentityRules::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& de
 }
 
 void IdentityRules::begin_step(Gpu& gpu, const TrackerStep& step) {
-    if (step.all_tracks) {
-        m_camera.measure(gpu, m_parts.frames, step.frame, step.count);
-    } else {
+    if (!step.all_tracks || !m_camera.measure(gpu, m_parts.frames, step.frame, step.count)) {
         use(gpu, Step::carry);
         gpu.bind(7, m_camera.motions());
         gpu.uniform(1, glm::ivec2(m_parts.frames.place_of(step.frame), step.count));

@@ -56,7 +56,7 @@ ConvTile depthwise_tile(const Limits& limits, const ConvGeometry& conv) {
 }
 
 // Intel gives an invocation 128 registers, and half as many in a group of more than about 400.
-bool fits_few_registers(const ConvTile& tile) {
+bool fits_few_registers(const Limits& limits, const ConvTile& tile) {
     if (tile.kernel == ConvKernel::depthwise) return true;
     int loads = tile.chunk * (tile.rows + 4 * tile.slices); // vec4 that are on their way during a round
     if (tile.kernel == ConvKernel::winograd) {
@@ -65,7 +65,8 @@ bool fits_few_registers(const ConvTile& tile) {
         loads = ceil_div(tile.depth() * tile.pixels(), tile.threads()) +
                 ceil_div(tile.depth() * 4 * tile.block(), tile.threads());
     }
-    const int running = tile.half ? ceil_div(tile.sums(), 2) : 0; // Sums of halves, or halves that are being unpacked.
+    // Sums of halves, or halves that are being unpacked.
+    const int running = tile.half ? ceil_div(tile.sums(), limits.half_arithmetic ? 1 : 2) : 0;
     return tile.threads() <= 384 && tile.sums() + running + 4 * tile.slices + loads <= k_max_live_vec4;
 }
 
@@ -91,7 +92,7 @@ public:
 private:
     void add(const ConvTile& tile) {
         if (tile.half && m_limits.half_arithmetic && tile.sums() > k_most_half_sums) return;
-        if (m_limits.few_registers && !fits_few_registers(tile)) return;
+        if (m_limits.few_registers && !fits_few_registers(m_limits, tile)) return;
         if (tile_shared_bytes(m_problem, tile) <= m_limits.shared_bytes) m_tiles.push_back(tile);
     }
 
