@@ -4,7 +4,7 @@
 One peer is ONNX Runtime on the model that its own converter makes. On a CPU that rounds little but the weights. The
 other rounds every operator's result to a half too, as PyTorch and the runtimes for GPUs do.
 
-It needs: pip install onnx onnxruntime
+It needs: pip install onnx onnxruntime. The converter of 1.30 spoils the face mesh; that of 1.32 does not.
 """
 
 import argparse
