@@ -1,4 +1,5 @@
 find_package(doctest CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # For programs that call into detail/. Shared libraries hide that, so those programs then link the libraries' objects.
@@ -169,7 +170,6 @@ add_executable(fngfx-record accuracy/record.cpp)
 fngfx_configure_target(fngfx-record)
 target_link_libraries(fngfx-record PRIVATE fngfx_internals fn::gfx_headless CLI11::CLI11)
 
-find_package(glm CONFIG REQUIRED)
 add_library(fngfx-replay MODULE accuracy/replay.cpp accuracy/hota.cpp reference/identities.cpp)
 fngfx_configure_target(fngfx-replay)
 target_include_directories(fngfx-replay PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/shaders)
