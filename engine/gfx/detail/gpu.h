@@ -174,9 +174,8 @@ public:
     void uniform(int location, glm::uvec4 value);
     void uniform(int location, glm::vec2 value);
     void uniform(int location, glm::vec4 value);
-    void uniform(int location, std::span<const int> values);
-    /// The same for the kernel in use, unless it holds these values already. No other call may set that uniform.
-    void keep_uniform(Kernel kernel, int location, std::span<const int> values);
+    /// An array of the kernel in use. It makes no GL call if the kernel holds these values already.
+    void uniform(Kernel kernel, int location, std::span<const int> values);
     /// For a uniform with no explicit location. -1 if the kernel does not use it.
     [[nodiscard]] int uniform_location(Kernel kernel, const char* name) const;
 

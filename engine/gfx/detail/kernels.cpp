@@ -97,15 +97,11 @@ void Gpu::uniform(int location, glm::vec4 value) {
     m_device.gl.Uniform4f(location, value.x, value.y, value.z, value.w);
 }
 
-void Gpu::uniform(int location, std::span<const int> values) {
-    m_device.gl.Uniform1iv(location, static_cast<GLsizei>(values.size()), values.data());
-}
-
-void Gpu::keep_uniform(Kernel kernel, int location, std::span<const int> values) {
+void Gpu::uniform(Kernel kernel, int location, std::span<const int> values) {
     std::vector<int>& held = m_device.uniform_arrays[{kernel.program, location}];
     if (std::ranges::equal(held, values)) return;
     held.assign(values.begin(), values.end());
-    uniform(location, values);
+    m_device.gl.Uniform1iv(location, static_cast<GLsizei>(values.size()), values.data());
 }
 
 int Gpu::uniform_location(Kernel kernel, const char* name) const {

@@ -81,7 +81,7 @@ void Launch::dispatch(Gpu& gpu, std::initializer_list<BufferView> buffers) const
     std::copy(m_sizes.begin(), m_sizes.end(), sizes.begin());
     for_each_piece(gpu, m_groups, m_piece_groups, [&](int first, std::int64_t count) {
         sizes[0] = first;
-        if (m_sizes_location >= 0) gpu.keep_uniform(m_kernel, m_sizes_location, {sizes.data(), m_sizes.size()});
+        if (m_sizes_location >= 0) gpu.uniform(m_kernel, m_sizes_location, {sizes.data(), m_sizes.size()});
         if (m_commands.id == 0) return gpu.dispatch(count);
         gpu.dispatch_indirect(m_commands.part(first / m_piece_groups * sizeof(glm::uvec4), sizeof(glm::uvec4)));
     });

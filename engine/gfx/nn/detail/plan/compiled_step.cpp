@@ -260,9 +260,10 @@ void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, const B
     const auto bind = [&](int index, const BufferView& view) {
         if (std::exchange(bound[index], view.id) != view.id) gpu.bind(index, view);
     };
-    gpu.use(m_step.launch.kernel());
-    gpu.keep_uniform(m_step.launch.kernel(), m_numbers_location, m_numbers);
-    if (m_item_vectors_location >= 0) gpu.uniform(m_item_vectors_location, std::span<const int>(m_item_vectors));
+    const Kernel kernel = m_step.launch.kernel();
+    gpu.use(kernel);
+    gpu.uniform(kernel, m_numbers_location, m_numbers);
+    if (m_item_vectors_location >= 0) gpu.uniform(kernel, m_item_vectors_location, m_item_vectors);
     bind(k_output_binding, pages[m_result.page]);
     if (m_constants) bind(k_constants_binding, m_constants);
     for (int i = 0; i < std::ssize(m_pages); ++i) bind(k_first_page_binding + i, pages[m_pages[i]]);
