@@ -165,7 +165,6 @@ ContextStats context_stats(const Context& context) {
 }
 
 void context_destroy(Context& context) {
-    if (context) context.device->leave_compile_context();
     if (context && context.device.get() == current_device()) context.device->delete_all();
     context_abandon(context);
 }

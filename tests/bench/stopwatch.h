@@ -22,7 +22,7 @@ public:
     /// One run each 60th of a second with nothing in between, for long enough that the card may lower its clock. Gives
     /// the medians of the last second.
     Timing measure_paced(const std::function<void()>& work);
-    /// Microseconds on the GPU, in a fortieth of the time that `measure` takes: the better of two batches of eight.
+    /// Microseconds on the GPU, for when there are thousands of cases: the better of two batches of eight.
     double measure_briefly(const std::function<void()>& work);
 
     /// The known kernel, and the floating-point operations in it.

@@ -162,13 +162,10 @@ TEST_CASE("loading: with a second context, another thread compiles, and the load
     const test::OwnContext own(test::headless_desc().context, true);
     Network network;
     const auto create = [&] { return (network = network_create(graph)).status; };
-    const auto begin = [&](const std::function<Status()>& load) {
-        GpuLoading loading = gpu_loading_create();
-        while (test::stats().programs_built == 0 || gpu_loading_progress(loading) == 0)
-            REQUIRE(gpu_loading_advance(loading, load, 0).code == StatusCode::not_ready);
-        return loading;
-    };
-    begin(create);
+    GpuLoading cancelled = gpu_loading_create();
+    while (test::stats().programs_built == 0 || gpu_loading_progress(cancelled) == 0)
+        REQUIRE(gpu_loading_advance(cancelled, create, 0).code == StatusCode::not_ready);
+    gpu_loading_destroy(cancelled);
     GpuLoading loading = gpu_loading_create();
     const int compiled_here = test::shaders_compiled_on_this_thread(own.headless.context, [&] {
         REQUIRE_OK(load_in_pieces(loading, create));

@@ -1,6 +1,6 @@
 // The thread on which ContextDesc::use_compile_context makes its GL context current.
 //
-// It lasts as long as the library's context: on NVIDIA, joining a thread that has compiled takes over 10 ms.
+// It lasts as long as the library's context, so that no frame waits for a thread to end.
 #pragma once
 
 #include <condition_variable>

@@ -118,6 +118,7 @@ void Device::release(GlObject object) noexcept {
 }
 
 void Device::delete_all() {
+    leave_compile_context(); // It may be linking one of the programs.
     bindings.restore();
     while (!m_objects.empty()) delete_now(m_objects.begin()->first);
 }
