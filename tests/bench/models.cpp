@@ -21,17 +21,18 @@ namespace {
 struct ModelRow {
     const char* name;
     const char* folder;
+    bool has_outliers = false;
 };
 
 constexpr std::array<ModelRow, 4> k_rows{{{"YuNet", "models/yunet_n_dynamic"},
                                           {"UltraFace", "models/ultraface_slim_320"},
                                           {"FastestDet", "models/fastestdet"},
-                                          {"YOLOX-nano", "models/yolox_nano"}}};
+                                          {"YOLOX-nano", "models/yolox_nano", true}}};
 
 const bench::Group models("models", [] {
     for (const ModelRow& row : k_rows)
         for (const Precision precision : {Precision::fp32, Precision::fp16})
-            bench::TimedModel(row.name, reference::data_path(row.folder), precision).time();
+            bench::TimedModel(row.name, reference::data_path(row.folder), precision, row.has_outliers).time();
 });
 
 void time_steps() {

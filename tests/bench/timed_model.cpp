@@ -1,6 +1,7 @@
 #include "timed_model.h"
 
 #include "bench.h"
+#include "reference/layers.h"
 
 #include <cmath>
 
@@ -22,22 +23,22 @@ double mean_error(const std::vector<float>& actual, const std::vector<double>& e
 
 } // namespace
 
-TimedModel::TimedModel(const std::string& name, const std::string& folder, Precision precision)
+TimedModel::TimedModel(const std::string& name, const std::string& folder, Precision precision, bool has_outliers)
     : OnnxCase(folder, {.precision = precision}), row(precision == Precision::fp16 ? name + ", fp16" : name) {
     if (precision == Precision::fp32) {
         const std::string difference = check(reference::k_runtime_sigmoid_error);
         bench::check(difference.empty(), text(row, ": ", difference));
         return;
     }
-    // This finds a wrong kernel; tests/onnx/check_half.py measures the rounding. It is of root mean squares, as single
-    // values of YOLOX-nano are off by a tenth of the largest in any runtime's fp16.
+    // This finds a wrong kernel; tests/onnx/check_half.py measures the rounding.
     constexpr double k_half_tolerance = 0.05;
     bench::check(network.status);
     bench::check(network_run(network, inputs));
     const NetworkResult result = network_read(network).value;
     bench::check(!result.overflowed && result.outputs.size() == expected.size(), text(row, " overflowed"));
     for (std::size_t i = 0; i < expected.size(); ++i) {
-        const double error = mean_error(result.outputs[i], expected[i].values);
+        const double error = has_outliers ? mean_error(result.outputs[i], expected[i].values)
+                                          : reference::relative_error(result.outputs[i], expected[i].values);
         bench::check(error <= k_half_tolerance, text(row, ": the error of output ", i, " is ", error));
     }
 }
