@@ -6,7 +6,7 @@ uint linear_group() {
 }
 
 // Waits for the whole group and makes its shared writes visible. Call it in uniform control flow only.
+// barrier() orders shared memory by itself. With memoryBarrierShared() NVIDIA would also wait for every load in flight.
 void group_sync() {
-    memoryBarrierShared();
     barrier();
 }

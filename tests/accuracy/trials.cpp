@@ -56,8 +56,9 @@ Clip load_clip(glm::ivec2 size, const std::string& path) {
 /// A context compiles a kernel once, so every tracker that follows gets these.
 void compile_with(const std::string& settings, bool siamese) {
     const detail::ShaderFile file{siamese ? "learned/siamese/settings.glsl" : "vision/dcf/settings.glsl", settings};
-    const auto kernels = siamese ? detail::Siamese::kernels() : detail::Dcf::kernels();
-    must(detail::call("trials", [&](detail::Gpu& gpu) { gpu.compile_together(kernels, {&file, 1}); }));
+    must(detail::call("trials", [&](detail::Gpu& gpu) {
+        gpu.compile_together(siamese ? detail::Siamese::kernels() : detail::Dcf::kernels(gpu.limits()), {&file, 1});
+    }));
 }
 
 /// Ends the last trial's tracks. A tracker is kept for as long as it has the right room, as networks are slow to make.

@@ -69,7 +69,7 @@ vec2 merits(vec4 first, vec4 second) {
     float within = 0.55 * tolerance();
     mat2x3 a = mat2x3(0.0), b = mat2x3(0.0);
     // One group has the GPU to itself, so only work that is written out side by side hides the latency.
-    for (int i = 0; i < k_patches; i += 4) {
+    for (int i = 0; i < k_patches; i += 4 * unknown_one()) {
         for (int j = 0; j < 4; ++j) {
             mat2x3 terms = place_terms(i + j);
             a += agreement(first, i + j, within) * terms;
@@ -80,17 +80,8 @@ vec2 merits(vec4 first, vec4 second) {
 }
 
 // Whether the patches that moved otherwise lie all round those that agree, which are then an object's.
-bool is_surrounded(vec4 guess) {
-    mat2x3 within = mat2x3(0.0), without = mat2x3(0.0);
-    for (int i = 0; i < 2; ++i) {
-        int index = int(gl_LocalInvocationIndex) + 64 * i;
-        float agrees = agreement(guess, index, 2.0 * tolerance());
-        within += agrees * place_terms(index);
-        without += (1.0 - agrees) * place_terms(index);
-    }
-    mat4x3 sums = mat4x3(group_sum(mat4(mat4x3(within[0], within[1], without[0], without[1]))));
-    return sums[2].z > k_rival_patches * sums[0].z &&
-           spread(mat2x3(sums[0], sums[1])) < k_least_spread * spread(mat2x3(sums[2], sums[3]));
+bool is_surrounded(mat2x3 within, mat2x3 without) {
+    return without[0].z > k_rival_patches * within[0].z && spread(within) < k_least_spread * spread(without);
 }
 
 // Each patch is paired with one far from it. Every fourth guess is a bare shift, which one good patch gives.
@@ -139,25 +130,32 @@ Motion fit_motion(Patch mine[2]) {
     if (own == 0) s_best = 0u;
     group_sync();
     vec4 guess = best_guess();
-    for (int round = 0; round < 4; ++round) guess = polish(guess, sharp, tolerance() * (1.0 - 0.25 * float(round)));
+    for (int round = 0; round < 4; round += unknown_one())
+        guess = polish(guess, sharp, tolerance() * (1.0 - 0.25 * float(round)));
 
-    mat4 counts = mat4(0.0);
+    // All in one sum. Its last number counts the patches that show shapes, and 256 more for each that was kept.
+    mat4 terms = mat4(0.0);
     for (int i = 0; i < 2; ++i) {
-        counts[0].xyz += agreement(guess, own + 64 * i, 2.0 * tolerance()) * s_coarse[own + 64 * i];
+        int index = own + 64 * i;
+        float agrees = agreement(guess, index, 2.0 * tolerance());
         // The next patch but one shares no pixel with this, so only a real motion moves both alike.
-        bool together = distance(mine[i].shift, s_moves[(own + 64 * i) ^ 2].zw) < 1.5 * longer_side() / k_cells;
-        counts[1].xy += vec2(mine[i].kind != k_plain, mine[i].kind == k_kept && together);
+        bool together = distance(mine[i].shift, s_moves[index ^ 2].zw) < 1.5 * longer_side() / k_cells;
+        float shapes = float(mine[i].kind != k_plain) + 256.0 * float(mine[i].kind == k_kept && together);
+        vec3 information = agrees * s_coarse[index];
+        mat2x3 within = agrees * place_terms(index), without = (1.0 - agrees) * place_terms(index);
+        terms +=
+            mat4(within[0], information.x, within[1], information.y, without[0], information.z, without[1], shapes);
     }
-    counts = group_sum(counts) / float(k_patches);
+    mat4 sums = group_sum(terms);
     // The support in the direction that has the least: stripes do not tell a shift along them.
-    float support = least_of(counts[0].xyz);
-    bool surrounded = is_surrounded(guess);
+    float support = least_of(vec3(sums[0].w, sums[1].w, sums[2].w)) / float(k_patches);
     if (support >= k_least_support) {
-        if (surrounded) return k_unknown_motion;
+        if (is_surrounded(mat2x3(sums[0].xyz, sums[1].xyz), mat2x3(sums[2].xyz, sums[3].xyz))) return k_unknown_motion;
         vec2 turn = vec2(1.0, 0.0) + guess.zw / longer_side();
         return Motion(guess.xy, turn, min(support / k_full_support, 1.0), 0u);
     }
     Motion motion = k_unknown_motion;
-    motion.cut = counts[1].x > k_cut_shapes && counts[1].y < k_cut_kept * counts[1].x ? 1u : 0u;
+    float shapes = float(int(sums[3].w) & 255), kept = float(int(sums[3].w) >> 8);
+    motion.cut = shapes > k_cut_shapes * float(k_patches) && kept < k_cut_kept * shapes ? 1u : 0u;
     return motion;
 }

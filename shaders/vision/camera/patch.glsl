@@ -35,6 +35,12 @@ shared float s_patch[k_side * k_side], s_window[64 * k_window_share];
 shared uint s_best;
 shared bool s_textured;
 
+// As the step of a loop, it keeps the compiler from writing the loop out. This kernel's time goes into fetching its
+// code.
+int unknown_one() {
+    return 1 + (floatBitsToInt(u_picture.x) >> 31);
+}
+
 float grey(sampler2D pyramid, vec2 position, float level) {
     return dot(textureLod(pyramid, position * u_picture.zw, level).rgb, vec3(0.3, 0.55, 0.15));
 }
@@ -54,7 +60,7 @@ void moments_from(ivec2 first, out vec3 moments[k_run]) {
     vec2 own_sums = vec2(0.0);
     vec3 sums[k_run];
     for (int i = 0; i < k_run; ++i) sums[i] = vec3(0.0);
-    for (int y = 0; y < k_side; ++y) {
+    for (int y = 0; y < k_side; y += unknown_one()) {
         float row[k_side + k_run - 1];
         for (int x = 0; x < row.length(); ++x) row[x] = s_window[(first.y + y) * k_window + first.x + x] - origin;
         for (int x = 0; x < k_side; ++x) {
@@ -150,7 +156,7 @@ Patch follow_patch(vec2 centre) {
     vec3 information = vec3(0.0);
     // The search's level, those between, and the finest twice. In one loop, so that a step is compiled once.
     int steps = max(top, 1) + 2;
-    for (int i = 0; i < steps; ++i) {
+    for (int i = 0; i < steps; i += unknown_one()) {
         int level = max(top - i, 0);
         vec3 slopes, found = refine(centre, shift, level, i == 0 ? 1.0 : 2.0, slopes);
         // The search chose what looks alike, so its level's information is not used.

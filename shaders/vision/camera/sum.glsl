@@ -14,17 +14,17 @@ float sum_of_four(vec4 terms) {
 mat4 group_sum(mat4 mine) {
     uint own = gl_LocalInvocationIndex;
     for (uint i = 0u; i < 16u; ++i) s_terms[i * k_terms_pitch + own] = mine[i / 4u][i % 4u];
-    barrier();
+    group_sync();
     mat4 terms;
     for (uint i = 0u; i < 16u; ++i) terms[i / 4u][i % 4u] = s_terms[own / 4u * k_terms_pitch + own % 4u + 4u * i];
     s_quarters[own] = sum_of_four((terms[0] + terms[2]) + (terms[1] + terms[3]));
-    barrier();
+    group_sync();
     if (own < 16u) {
         uint first = 4u * own;
         s_sums[own] = sum_of_four(
             vec4(s_quarters[first], s_quarters[first + 1u], s_quarters[first + 2u], s_quarters[first + 3u]));
     }
-    barrier();
+    group_sync();
     mat4 sums;
     for (uint i = 0u; i < 16u; ++i) sums[i / 4u][i % 4u] = s_sums[i];
     return sums;

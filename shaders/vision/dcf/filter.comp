@@ -5,8 +5,8 @@
 // is solved for each frequency by Sherman and Morrison's formula, the other for each cell. It goes on from the last
 // frame's answer, so one iteration a frame is enough.
 //
-// One group owns one track, and a layer two of its slices in turn. An invocation owns eight frequencies, or cells.
-#define LAYERS 2
+// One group owns one track, and each of its two or four layers a share of the slices, in turn. An invocation owns eight
+// frequencies, or cells.
 #include "vision/dcf/spectrum.glsl"
 
 layout(location = 0) uniform bool u_start;

@@ -2,9 +2,9 @@
 // object's colours, and a prior on how far the object moves. The maps have a value for every half cell, and a parabola
 // refines the best.
 //
-// One group owns one window. A layer owns two of its slices in turn, and then every other row of the maps. An
-// invocation owns eight cells, then eight frequencies, then eight shifts with the half step to the right of each.
-#define LAYERS 2
+// One group owns one window. Each of its two or four layers owns a share of the slices in turn, and then every other
+// row of the maps. An invocation owns eight cells, then eight frequencies, then eight shifts with the half step to the
+// right of each.
 #include "vision/dcf/spectrum.glsl"
 #include "vision/dcf/verdict.glsl"
 
@@ -49,7 +49,7 @@ void respond() {
         vec2 f = frequency(k);
         vec2 both = 0.5 * (sum_of_layers(owned(k)).xy + sum_of_layers(mirrored(owned(k))).zw * vec2(1.0, -1.0));
         // The highest frequency has no value between cells.
-        both = min(f.x, f.y) == -0.5 ? vec2(0.0) : fft_product(both, fft_phase(-0.5 * f.y * float(own_layer())));
+        both = min(f.x, f.y) == -0.5 ? vec2(0.0) : fft_product(both, fft_phase(-0.5 * f.y * float(own_layer() & 1)));
         v[k] = vec4(both, fft_product(both, fft_phase(-0.5 * f.x))).xzyw;
     }
     group_sync();
@@ -98,15 +98,15 @@ void main() {
 
     float best_merit = -1.0;
     ivec2 best_place = ivec2(0);
-    for (int i = 0; i < rolled(16); ++i) {
-        ivec2 place = 2 * wrapped(owned(i >> 1)) + ivec2(i & 1, own_layer());
+    for (int i = 0; i < rolled(32 / LAYERS); ++i) {
+        ivec2 place = 2 * wrapped(owned((i >> 1) + 4 * (own_layer() >> 1))) + ivec2(i & 1, own_layer() & 1);
         vec2 position = centre + axes * (0.5 * vec2(place)), away = (position - predicted) / prior_width;
         float prior = mix(exp(-0.5 * dot(away, away)), 1.0, k_prior_floor);
         if (position != frame_confine(position, 0.5 * box.zw)) prior *= 0.1;
         float merit = prior * (max(dot(cues_at(place), vec2(1.0, k_colour_weight)), 0.0) + 0.05);
         if (merit > best_merit) best_merit = merit, best_place = place;
     }
-    uint key = uint(min(best_merit, 15.0) * 1e6) << 8 | gl_LocalInvocationIndex;
+    uint key = uint(min(best_merit, 8.0) * 1e6) << 9 | gl_LocalInvocationIndex;
     if (key > s_best) atomicMax(s_best, key);
     for (int k = 0; k < 8 && window == 0; k += LAYERS) {
         ivec2 p = owned(k + own_layer());

@@ -78,13 +78,14 @@ private:
     [[nodiscard]] int group_lines(Pass pass) const { return std::min(k_max_tile / transform_length(pass), 16); }
 
     void run_table_pass(Gpu& gpu, int axis) const;
-    void run_pass(Gpu& gpu, Pass pass, const Batch& batch) const;
-    void multiply(Gpu& gpu, Batch batch, bool needs_spectrum) const;
+    void run_pass(Gpu& gpu, Pass pass, const Batch& batch);
+    void multiply(Gpu& gpu, Batch batch, bool needs_spectrum);
     void normalise(Gpu& gpu, const ScoreJob& job) const;
 
     MatcherDesc m_desc;
     Axis m_x, m_y;
     int m_batch_layers = 0;
+    int m_table_passes_done = 0; ///< Of this update.
     std::array<Kernel, 2> m_table_kernels;
     std::array<Kernel, 3> m_pass_kernels;
     Kernel m_normalise;
@@ -133,7 +134,9 @@ void FourierScorer::run_table_pass(Gpu& gpu, int axis) const {
     gpu.dispatch(ceil_div(m_table[0].size[1 - axis], k_table_lines));
 }
 
-void FourierScorer::run_pass(Gpu& gpu, Pass pass, const Batch& batch) const {
+void FourierScorer::run_pass(Gpu& gpu, Pass pass, const Batch& batch) {
+    // The table needs nothing of the transforms, so its two passes share their first two barriers.
+    if (m_table_passes_done < 2) run_table_pass(gpu, m_table_passes_done++);
     gpu.use(m_pass_kernels[static_cast<int>(pass)]);
     gpu.bind_image(3, batch.makes_spectrum ? m_spectra : m_layers);
     gpu.uniform(3, glm::ivec4(m_y.tile, batch.channel, batch.makes_spectrum, 0));
@@ -147,7 +150,7 @@ void FourierScorer::run_pass(Gpu& gpu, Pass pass, const Batch& batch) const {
     gpu.barrier_images();
 }
 
-void FourierScorer::multiply(Gpu& gpu, Batch batch, bool needs_spectrum) const {
+void FourierScorer::multiply(Gpu& gpu, Batch batch, bool needs_spectrum) {
     if (needs_spectrum) {
         const Batch spectrum{.channel = batch.channel, .piece = batch.piece, .makes_spectrum = true};
         for (const Pass pass : {Pass::forward_rows, Pass::columns}) run_pass(gpu, pass, spectrum);
@@ -180,8 +183,7 @@ void FourierScorer::score(Gpu& gpu, const ScoreJob& job) {
     for (int i = 0; i < (m_desc.colour ? 2 : 1); ++i) gpu.bind_image_words(1 + i, m_table[i]);
     gpu.bind(2, m_strongest_row);
 
-    // The table's first pass shares its barrier with the transforms.
-    run_table_pass(gpu, 0);
+    m_table_passes_done = 0;
     const int channels = match_channels(m_desc);
     for (int term = 0; term < pieces() * channels; ++term) {
         const glm::ivec2 most(m_x.piece, m_y.piece);
@@ -191,8 +193,6 @@ void FourierScorer::score(Gpu& gpu, const ScoreJob& job) {
                           .accumulate = term > 0};
         multiply(gpu, batch, job.new_pattern || pieces() > 1);
     }
-    run_table_pass(gpu, 1);
-    gpu.barrier_images();
     normalise(gpu, job);
 }
 

@@ -34,12 +34,16 @@ glm::ivec2 atlas_size(int slots) {
 
 } // namespace
 
-std::vector<KernelSource> Dcf::kernels() {
+std::vector<KernelSource> Dcf::kernels(const Limits& limits) {
+    // Four slices at once halve a track's wait, but take more shared memory than OpenGL promises.
+    constexpr std::size_t k_shared_bytes_for_four = 42 << 10;
+    const bool has_room = !limits.software && !limits.few_registers && limits.shared_bytes >= k_shared_bytes_for_four;
+    const Define layers{"LAYERS", has_room ? k_slices : 2};
     return {{"vision/dcf/features.comp", {{"MOSAIC", false}}},
             {"vision/dcf/features.comp", {{"MOSAIC", true}}},
-            {"vision/dcf/locate.comp", {}},
+            {"vision/dcf/locate.comp", {layers}},
             {"vision/dcf/remember.comp", {}},
-            {"vision/dcf/filter.comp", {}},
+            {"vision/dcf/filter.comp", {layers}},
             {"vision/dcf/shape.comp", {}},
             {"vision/dcf/colours.comp", {}},
             {"vision/dcf/review.comp", {}},
@@ -49,7 +53,7 @@ std::vector<KernelSource> Dcf::kernels() {
 Dcf::Dcf(Gpu& gpu, int slots)
     : m_models(gpu.buffer(k_dcf_model_bytes * slots)), m_findings(gpu.buffer(k_findings_bytes * slots)),
       m_searches(no_searches(gpu, slots)), m_atlas(gpu.texture(atlas_size(slots), PixelFormat::rgba16f)) {
-    const std::vector<KernelSource> sources = kernels();
+    const std::vector<KernelSource> sources = kernels(gpu.limits());
     gpu.compile_together(sources);
     for (const KernelSource& source : sources) m_kernels.push_back(gpu.kernel(source.file, source.defines));
 }

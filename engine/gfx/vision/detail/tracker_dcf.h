@@ -14,7 +14,7 @@ public:
     void use_inspector(Gpu& gpu) override;
 
     /// For the tuner, which compiles them with constants of its own before it creates a tracker.
-    static std::vector<KernelSource> kernels();
+    static std::vector<KernelSource> kernels(const Limits& limits);
     /// For tests.
     [[nodiscard]] const Buffer& models() const { return m_models; }
     [[nodiscard]] const Texture& atlas() const { return m_atlas; }
