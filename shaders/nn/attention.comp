@@ -8,8 +8,7 @@
 //
 // A vec4 of scores, weights or totals holds the four queries of a quad.
 //
-// Keys and values are asked for a barrier before their use, or NVIDIA's compiler would wait for each in turn. barrier()
-// alone orders shared memory, and the fence in group_sync() would also wait for them.
+// Keys and values are asked for a barrier before their use, or NVIDIA's compiler would wait for each in turn.
 
 #include "nn/layer_io.glsl"
 
@@ -81,14 +80,14 @@ void score(int key, out vec4 scores[QUADS]) {
 // Leaves each key's weights on the board. Uniform control flow only.
 void weigh(vec4 scores[QUADS]) {
     for (int q = 0; q < QUADS; ++q) board[q * LANES + lane] = scores[q];
-    barrier();
+    group_sync();
     if (lane < QUADS * k_peak_lanes) {
         int first = lane / k_peak_lanes * LANES + lane % k_peak_lanes;
         vec4 largest = board[first];
         for (int i = 1; i < LANES / k_peak_lanes; ++i) largest = max(largest, board[first + i * k_peak_lanes]);
         peaks[lane] = largest;
     }
-    barrier();
+    group_sync();
     for (int q = 0; q < QUADS; ++q) {
         vec4 largest = peak[q];
         for (int i = 0; i < k_peak_lanes; ++i) largest = max(largest, peaks[q * k_peak_lanes + i]);
@@ -98,7 +97,7 @@ void weigh(vec4 scores[QUADS]) {
         for (int j = 0; j < 4; ++j) sums[q][j] *= fade[j];
         board[q * LANES + lane] = exp(scores[q] - largest);
     }
-    barrier();
+    group_sync();
 }
 
 void add_values(int first_key) {
@@ -119,7 +118,7 @@ void deliver(int quad, mat4 own_sums, vec4 own_totals) {
     for (int j = 0; j < 4; ++j) board[j * LANES + lane] = own_sums[j];
     if (lane < k_parts)
         for (int j = 0; j < 4; ++j) part_totals[4 * lane + j] = own_totals[j];
-    barrier();
+    group_sync();
     int j = lane % 4, query = first_query + 4 * quad + j, slice = first_slice + lane / 4;
     if (lane < 4 * VALUE_LANES && query < IN_W && slice < OUT_SLICES) {
         vec4 sum = vec4(0.0);
@@ -132,7 +131,7 @@ void deliver(int quad, mat4 own_sums, vec4 own_totals) {
         bool has_no_keys = ZERO_FOR_NAN == 1 && (total == 0.0 || is_nan(total));
         store_output(item, slice, query, has_no_keys ? vec4(0.0) : sum / total);
     }
-    barrier();
+    group_sync();
 }
 
 void main() {
@@ -149,7 +148,7 @@ void main() {
         totals[q] = vec4(0.0);
         sums[q] = mat4(0.0);
     }
-    barrier();
+    group_sync();
     for (int turn = 0; turn < ROUNDS; turn += ROUNDS_STEP) {
         vec4 scores[QUADS];
         score(turn * LANES + lane, scores);
@@ -157,7 +156,7 @@ void main() {
         weigh(scores);
         add_values(turn * LANES);
         if (turn + 1 < ROUNDS) fetch_keys((turn + 1) * LANES + lane, 0);
-        barrier();
+        group_sync();
     }
     for (int q = 0; q < QUADS; ++q) deliver(q, sums[q], totals[q]);
 }

@@ -3,8 +3,6 @@
 // The STEPS steps go in ROUNDS rounds, in each of which an invocation takes every SPLIT-th of k_depth steps. With STAGE
 // the group loads a round's inputs and weights into shared memory together, each value once, and the next round's are
 // on their way while it multiplies. So a small layer waits for memory once. Without it an invocation loads its own.
-//
-// barrier() alone orders shared memory. The fence in group_sync() would also wait for the loads that are in flight.
 
 #include "nn/conv_tile.glsl"
 #ifdef EPSILON_BITS
@@ -108,9 +106,9 @@ void take_step(int weights, int turn, int step) {
 // The SPLIT invocations of a tile add up its sums in turn.
 void deliver_sums() {
 #if SPLIT > 1
-    if (STAGE == 1) barrier();
+    if (STAGE == 1) group_sync();
     for (int i = 0; i < ROWS * SLICES; ++i) board[i * THREADS + thread_index()] = bits_as_operand(sums[i]);
-    barrier();
+    group_sync();
     for (int turn = 0; turn < ROWS * SLICES; turn += SPLIT) {
         uint i = uint(turn + split_index());
         if (i < uint(ROWS * SLICES)) {
@@ -139,9 +137,9 @@ void multiply(int block, int weights, int bias) {
 
     for (int turn = 0; turn < ROUNDS; turn += ROUNDS_STEP) {
 #if STAGE
-        if (turn > 0) barrier();
+        if (turn > 0) group_sync();
         stage();
-        barrier();
+        group_sync();
         if (turn + 1 < ROUNDS) fetch(weights, turn + 1);
 #endif
         for (int pass = 0; pass < PASSES; pass += PASSES_STEP) { // PASSES * UNROLL is CHUNK

@@ -92,16 +92,34 @@ layout(std430, binding = 7) restrict buffer Overflow {
     uint overflowed_last_run, overflowed_ever, overflowed_this_run;
 };
 
+// A run's last step moves the note of the earlier ones to the first two words. If it is a layer it may overflow itself,
+// so there it only ever sets them. Any earlier step that stores the first slice of a page of halves clears the first.
 void note_overflow() {
+#ifdef DENSE_PIXELS
+    overflowed_last_run = overflowed_ever = 1u;
+#else
     overflowed_this_run = 1u;
+#endif
 }
 #endif
 
-#if SLICED
+#ifdef DENSE_PIXELS
+// For a step whose slices are the network's output.
+void store_slice(uint index, vec4 v) {
+    uint slices = (DENSE_CHANNELS + 3u) / 4u, plane = index / DENSE_PIXELS, channel = plane % slices * 4u;
+    uint first = (plane / slices * DENSE_CHANNELS + channel) * DENSE_PIXELS + index % DENSE_PIXELS;
+    for (uint i = 0u; i < 4u; ++i)
+        if (channel + i < DENSE_CHANNELS) outputs[first + i * DENSE_PIXELS] = v[i];
+#if NOTES_OVERFLOW
+    if (index == 0u && atomicExchange(overflowed_this_run, 0u) != 0u) note_overflow();
+#endif
+}
+#elif SLICED
 void store_slice(uint index, vec4 v) {
 #if HALF_OUTPUT
     uvec2 halves = pack_halves(v);
     VECTOR_AT(outputs, index) = halves;
+    if (index == 0u) overflowed_last_run = 0u;
     if (!are_finite(halves)) note_overflow();
 #else
     VECTOR_AT(outputs, index) = v;

@@ -47,7 +47,9 @@ vec4 unpack_halves(uvec2 halves) {
 // packHalf2x16 may round towards zero, as AMD's does, which would shrink the values in every layer and hide an
 // overflow. So it is given nothing to round.
 uvec2 pack_halves(vec4 v) {
+#ifndef __GLSL_CG_DATA_TYPES // NVIDIA's compiler alone defines it, and rounds to the nearest.
     v = nearest_halves(v);
+#endif
     return uvec2(packHalf2x16(v.xy), packHalf2x16(v.zw));
 }
 #endif

@@ -48,7 +48,7 @@ void store(uint i) {
 void main() {
     uint i = group_index() * uint(LANES) + gl_LocalInvocationID.x;
     if (i < uint(COUNT)) store(i);
-#if NOTES_OVERFLOW && !HALF_OUTPUT
+#if NOTES_OVERFLOW && !SLICED
     // This is the last step of a run: it stores no half, and every step that does has ended.
     if (i == 0u && gl_WorkGroupID.y == 0u) {
         overflowed_last_run = overflowed_this_run;

@@ -100,9 +100,7 @@ void ask_for_weights(int block, int step) {
 float touch_weights() {
     uint bits = 0u, each = gl_NumWorkGroups.x * uint(THREADS);
     for (uint i = 0u; i < 2u; ++i)
-        bits |= floatBitsToUint(
-            constants[min(4u * (gl_WorkGroupID.x * uint(THREADS) + gl_LocalInvocationID.x + i * each), uint(BIAS_AT))]
-                .x);
+        bits |= floatBitsToUint(constants[min(4u * (gl_GlobalInvocationID.x + i * each), uint(BIAS_AT))].x);
     return uintBitsToFloat(bits & uint(u_sizes[0] >> 31));
 }
 
@@ -139,9 +137,9 @@ void deliver_sums(int block, int first_patch) {
     int slice = block * k_block + lanes.y * SLICES + mine % SLICES;
     vec4 bias = channel_bias(BIAS_AT, slice);
     for (int first = 0; first < ROWS * SLICES; first += EXCHANGE) {
-        barrier();
+        group_sync();
         for (int i = 0; i < EXCHANGE; ++i) board[i * THREADS + thread_index()] = bits_as_operand(sums[first + i]);
-        barrier();
+        group_sync();
         Patch target = patch_at(first_patch + (first + mine) / SLICES * LANES + lanes.x);
         if (mine < EXCHANGE) transform_output(mine * THREADS + int(tile), thread_index() & 1, target, slice, bias);
     }
@@ -157,9 +155,9 @@ void main() {
     sums[0].x = touch_weights();
     for (int turn = 0; turn < ROUNDS; turn += ROUNDS_STEP) {
         load_inputs(source, turn);
-        if (turn > 0) barrier();
+        if (turn > 0) group_sync();
         if (THREADS == 4 * k_pixels * CHUNK || thread_index() < 4 * k_pixels * CHUNK) transform_inputs(source);
-        barrier();
+        group_sync();
         for (int pass = 0; pass < PASSES; pass += PASSES_STEP) {
             start_running();
             for (int u = 0; u < UNROLL; ++u) {

@@ -45,7 +45,7 @@ void time_tiles(int seed) {
 
 void time_seeded_layers() {
     const char* chosen = std::getenv("FNGFX_BENCH_LAYERS");
-    std::istringstream seeds(chosen ? chosen : "0 160");
+    std::istringstream seeds(chosen ? chosen : "0 280");
     int first = 0, end = 0;
     bench::check(static_cast<bool>(seeds >> first >> end), "FNGFX_BENCH_LAYERS must be two numbers");
     for (int seed = first; seed < end; ++seed) time_tiles(seed);

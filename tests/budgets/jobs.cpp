@@ -184,7 +184,8 @@ void gates(const std::string& /*folder*/) {
     const auto weights = [](const char* name, std::int64_t outputs, std::int64_t inputs) {
         return OnnxTensor{.name = name, .shape = {outputs, inputs, 1, 1}, .values = std::vector(outputs * inputs, 0.5)};
     };
-    for (const glm::ivec3 sizes : {glm::ivec3(16, 64, 8), {240, 14, 64}, {1024, 8, 16}}) {
+    for (const glm::ivec3 sizes :
+         {glm::ivec3(16, 64, 8), {240, 14, 64}, {1024, 8, 16}, {1152, 7, 48}, {256, 16, 256}}) {
         const test::ModelText block{.inputs = {{"x", {1, sizes.x, sizes.y, sizes.y}}},
                                     .weights = {weights("u", sizes.z, sizes.x), weights("v", sizes.x, sizes.z)},
                                     .nodes = {{"GlobalAveragePool", {"x"}, "means"},
@@ -245,6 +246,7 @@ void layers(const std::string& /*folder*/) {
         {{1, 256, 4, 5}, square_conv(6, 3)},
         {{1, 128, 80, 80}, square_conv(128, 3, 1, 128)},
         {{1, 240, 16, 16}, square_conv(240, 5, 1, 240)},
+        {{1, 96, 56, 56}, square_conv(96, 7, 1, 96)},
         {{1, 3, 224, 224}, square_conv(64, 7, 2)},
     };
     reference::Random random(1);

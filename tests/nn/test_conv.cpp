@@ -133,6 +133,26 @@ TEST_CASE("the depthwise kernel is right with columns of several rows") {
                 {.out_channels = 7, .kernel = {2, 5}, .stride = {1, 2}, .dilation = {2, 1}, .groups = 7});
 }
 
+TEST_CASE("the depthwise kernel for large windows is right on seeded shapes") {
+    Random random(415);
+    for (int i = 0; i < 6 * test::scale(); ++i) {
+        const int channels = random.integer(1, 10);
+        const auto pair = [&](int least, int most) {
+            return glm::ivec2(random.integer(least, most), random.integer(least, most));
+        };
+        const ConvDesc desc{.out_channels = channels,
+                            .kernel = pair(5, 9),
+                            .stride = pair(1, 2),
+                            .dilation = pair(1, 2),
+                            .pad = {random.integer(0, 4), 3, 1, random.integer(0, 4)},
+                            .groups = channels};
+        check_tiles(random, {ConvKernel::depthwise, 1},
+                    {1 + i % 2, channels, random.integer(17, 45), random.integer(17, 45)}, desc);
+    }
+    check_tiles(random, {ConvKernel::depthwise, 1}, {1, 5, 3, 2}, square_conv(5, 13, 1, 5));
+    check_tiles(random, {ConvKernel::depthwise, 1}, {1, 7, 201, 187}, square_conv(7, 7, 1, 7));
+}
+
 TEST_CASE("a depthwise and a 1x1 convolution fuse in either order, with any tile") {
     Random random(406);
     for (const int stride : {1, 2}) {

@@ -60,7 +60,7 @@ TEST_CASE("a pad, a batch norm, a residual and an activation join their convolut
                                     {"BatchNormalization", {"conv", "any", "any", "any", "variance"}, "norm"},
                                     {"Add", {"norm", "x"}, "sum"},
                                     {"Relu", {"sum"}, "y"}}};
-    CHECK(check_graph(model.load()).size() == 2); // The last step of any network gathers the outputs.
+    CHECK(check_graph(model.load()).size() == 1);
 }
 
 TEST_CASE("convolutions of one input are one dispatch, and a concatenation and a shuffle of them are none") {
@@ -76,7 +76,7 @@ TEST_CASE("convolutions of one input are one dispatch, and a concatenation and a
                                     {"Transpose", {"split"}, "swapped", {{"perm", Integers{0, 2, 1, 3, 4}}}},
                                     {"Reshape", {"swapped", "whole"}, "shuffled"},
                                     {"Conv", {"shuffled", "w"}, "y"}}};
-    CHECK(levels_of(check_graph(model.load())) == std::vector{0, 1, 2});
+    CHECK(levels_of(check_graph(model.load())) == std::vector{0, 1});
 }
 
 TEST_CASE("the gate of a squeeze-and-excite block is one dispatch, as far as it is small") {
@@ -102,8 +102,37 @@ TEST_CASE("the gate of a squeeze-and-excite block is one dispatch, as far as it 
     }
     CHECK(check_graph(block({1, 1024, 8, 8}, 3, true)).size() == 2);
     CHECK(check_graph(block({1, 1, 64, 63}, 1, true)).size() == 2);
-    CHECK(check_graph(block({1, 21, 60, 60}, 5, true)).size() == 3); // The pool is apart.
-    CHECK(check_graph(block({1, 300, 3, 3}, 120, true)).size() == 4);
+    CHECK(check_graph(block({1, 21, 60, 60}, 5, true)).size() == 3);  // The pool is apart.
+    CHECK(check_graph(block({2, 301, 3, 3}, 121, true)).size() == 2); // Several groups share its last layer.
+    CHECK(check_graph(block({1, 1150, 2, 3}, 47, true)).size() == 3);
+    CHECK(check_graph(block({1, 300, 3, 3}, 220, true)).size() == 4);
+}
+
+TEST_CASE("a pool over a whole plane is a global one, however large its window") {
+    for (const char* pool : {"AveragePool", "MaxPool"}) {
+        const ModelText model{.inputs = {{"x", {1, 5, 97, 101}}},
+                              .nodes = {{pool, {"x"}, "y", {{"kernel_shape", Integers{97, 101}}}}}};
+        const std::vector<NetworkStep> steps = check_graph(model.load());
+        CHECK((steps.size() == 1 && steps[0].kernel.starts_with("global pool")));
+    }
+}
+
+TEST_CASE("a layer writes a network's only output itself") {
+    for (const std::int64_t channels : {1, 6, 8}) {
+        ModelText model{.inputs = {{"x", {2, 3, 5, 7}}},
+                        .weights = {random_weights("w", {channels, 3, 1, 1})},
+                        .nodes = {{"Conv", {"x", "w"}, "conv"}, {"Tanh", {"conv"}, "y"}}};
+        CHECK(check_graph(model.load()).size() == 1);
+        model.outputs = {"y", "conv"};
+        CHECK(check_graph(model.load()).size() == 2); // One gathers the two.
+    }
+}
+
+TEST_CASE("a resize into the output is right when it is computed by the slice") {
+    const ModelText model{.inputs = {{"x", {2, 6, 5, 7}}},
+                          .weights = {{.name = "scales", .shape = {4}, .values = {1, 1, 3, 2}}},
+                          .nodes = {{"Resize", {"x", "", "scales"}, "y", {{"mode", std::string("linear")}}}}};
+    CHECK(check_graph(model.load()).size() == 1);
 }
 
 TEST_CASE("no barrier lies between independent steps") {
@@ -123,7 +152,7 @@ TEST_CASE("weights past one storage block are run in pieces, and a tensor past o
     ModelText model{.inputs = {{"x", {1, 1024}}},
                     .weights = {random_weights("w", {4101, 1024}), random_weights("b", {4101})},
                     .nodes = {{"Gemm", {"x", "w", "b"}, "sum", {{"transB", 1}}}, {"PRelu", {"sum", "b"}, "y"}}};
-    CHECK(levels_of(check_graph(model.load())) == std::vector{0, 0, 0, 1});
+    CHECK(levels_of(check_graph(model.load())) == std::vector{0, 0, 0});
 
     model = {.inputs = {{"x", {1}}},
              .weights = {integer_list("shape", {1 << 23})},
@@ -146,7 +175,7 @@ TEST_CASE("a long expression is not repeated for each output of a convolution's 
         for (int i = 0; i < length; ++i)
             model.nodes.push_back({i % 2 ? "Abs" : "Neg", {std::to_string(i)}, std::to_string(i + 1)});
         model.nodes.push_back({"Add", {"conv", std::to_string(length)}, "y"});
-        CHECK(check_graph(model.load()).size() == (length == 8 ? 2 : 3)); // One gathers the output.
+        CHECK(check_graph(model.load()).size() == (length == 8 ? 1 : 2));
     }
 }
 

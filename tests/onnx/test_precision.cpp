@@ -172,6 +172,23 @@ TEST_CASE("a run in half precision says whether it overflowed, with no wait and 
     CHECK(!network_read(full)->overflowed);
 }
 
+TEST_CASE("a last layer in half precision says that it overflowed itself, for that run alone") {
+    // The second input becomes a half only as the last layer loads it.
+    const ModelText model{.inputs = {{"x", {1, 4, 3, 5}}, {"late", {1, 4, 3, 5}}},
+                          .weights = {random_weights("v", {4, 4, 1, 1}), random_weights("w", {4, 8, 1, 1})},
+                          .nodes = {{"Conv", {"x", "v"}, "early"},
+                                    {"Concat", {"early", "late"}, "both", {{"axis", 1}}},
+                                    {"Conv", {"both", "w"}, "y"}}};
+    Network network = network_create(model.load(), k_half);
+    REQUIRE(network_info(network).steps.size() == 2);
+    for (const glm::vec2 sizes : {glm::vec2(1, 1), {1, 1e6}, {1, 1}, {1e6, 1}, {1, 1}}) {
+        const std::array inputs{tensor_create({1, 4, 3, 5}, std::vector(60, sizes.x)),
+                                tensor_create({1, 4, 3, 5}, std::vector(60, sizes.y))};
+        REQUIRE_OK(network_run(network, inputs));
+        CHECK(network_read(network)->overflowed == (sizes != glm::vec2(1)));
+    }
+}
+
 TEST_CASE("an overflow in half precision counts only in an item that is in use") {
     Network network = network_create(swelling(3, 5).load(), {.max_items = 3, .precision = Precision::fp16});
     REQUIRE_OK(network);

@@ -96,9 +96,12 @@ std::vector<ConvTile> tiles_to_try(const Limits& limits, const TrialLayer& layer
     std::vector<ConvTile> all = detail::candidate_tiles(limits, problem), tiles;
     std::ranges::stable_sort(all, {},
                              [&](const ConvTile& tile) { return detail::estimate_time(limits, problem, tile); });
-    std::set<std::tuple<detail::ConvKernel, int, int, int>> kinds;
+    std::set<std::tuple<detail::ConvKernel, int, int, int, bool>> kinds;
     for (const ConvTile& tile : all) {
-        const bool is_new = kinds.emplace(tile.kernel, tile.rows, tile.slices, (tile.threads() - 1) / 128).second;
+        const bool is_new = kinds
+                                .emplace(tile.kernel, tile.rows, tile.slices, (tile.threads() - 1) / 128,
+                                         detail::tile_shared_bytes(problem, tile) > limits.shared_bytes / 2)
+                                .second;
         if (tiles.size() < (is_new ? k_most : k_favourites)) tiles.push_back(tile);
     }
     return tiles;

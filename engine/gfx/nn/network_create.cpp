@@ -56,8 +56,9 @@ NetworkStep describe_step(const Plan& plan, const PlanStep& step, const Compiled
     const Part& part = step.parts[0];
     const bool is_complete =
         part.channels == 0 || part.first_channel + part.channels == plan.nodes[part.job.stages.back().kernel].shape[1];
-    const bool is_image =
-        is_complete && node.shape.size() == 4 && plan.placement(step.job().value).sliced == frame_of(node.shape);
+    const Placement& result = compiled.result();
+    const bool is_image = is_complete && node.shape.size() == 4 && result.sliced == frame_of(node.shape) &&
+                          result.page != plan.output_page;
     return {node.name, compiled.label(), step.level(),
             is_image ? std::optional(as_tensor_shape(node.shape)) : std::nullopt};
 }

@@ -74,6 +74,9 @@ std::vector<int> axis_from_end(int rank, int axis);
 /// Ones, but `size` on `axis`: the shape in which a list broadcasts along that axis.
 Shape along_axis(int rank, int axis, std::int64_t size);
 
+/// A reduction over all spatial axes is a global pool, whose kernel reads four channels at once. Empty for any other.
+std::optional<Term> as_global_pool(Term x, PoolKind kind, std::vector<int> axes);
+
 /// A name from a model, quoted and made safe to show in a message.
 std::string printable(std::string_view text);
 

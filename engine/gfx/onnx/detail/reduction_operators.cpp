@@ -9,17 +9,6 @@
 namespace fn::gfx::detail {
 namespace {
 
-/// A reduction over all spatial axes is a global pool, whose kernel reads four channels at once.
-std::optional<Term> as_global_pool(Term x, PoolKind kind, std::vector<int> axes) {
-    std::sort(axes.begin(), axes.end());
-    Shape shape = x.shape();
-    if (x.rank() != 4 || axes != axis_range(2, 4) || product(shape) == 0 || product(shape, 2) > k_max_reduce_length ||
-        x.graph->values(x.id))
-        return {};
-    shape[2] = shape[3] = 1;
-    return x.with(x.graph->layer(PoolOp{{.kind = kind}}, x.id, shape));
-}
-
 using Reduction = Term (*)(Term, const std::vector<int>&);
 
 template <Function function>
@@ -313,6 +302,16 @@ constexpr Operator k_reduction_operators[] = {
 };
 
 } // namespace
+
+std::optional<Term> as_global_pool(Term x, PoolKind kind, std::vector<int> axes) {
+    std::sort(axes.begin(), axes.end());
+    Shape shape = x.shape();
+    if (x.rank() != 4 || axes != axis_range(2, 4) || product(shape) == 0 || product(shape, 2) > k_max_reduce_length ||
+        x.graph->values(x.id))
+        return {};
+    shape[2] = shape[3] = 1;
+    return x.with(x.graph->layer(PoolOp{{.kind = kind}}, x.id, shape));
+}
 
 std::span<const Operator> reduction_operators() {
     return k_reduction_operators;

@@ -244,6 +244,13 @@ Term pool(OnnxNode& node) {
     // As a formula, a 2x2 pool can be computed inside the convolution that reads it.
     const bool tiny = product(node.integers("kernel_shape")) <= k_unrolled_reduction &&
                       std::all_of(slides.begin(), slides.end(), unpadded);
+    const auto whole = [](const Slide& s) {
+        return s.kernel == s.input && s.reach() == s.input && s.before + s.after == 0;
+    };
+    if (!tiny && std::ranges::all_of(slides, whole)) {
+        const PoolKind global = kind == PoolKind::max ? PoolKind::global_max : PoolKind::global_average;
+        if (const auto pooled = as_global_pool(x, global, axis_range(2, x.rank()))) return *pooled;
+    }
     if (!tiny && suits_layers(slides) && product(node.integers("kernel_shape")) <= k_max_window_taps &&
         std::all_of(slides.begin(), slides.end(), never_all_padding)) {
         const PoolDesc desc{.kind = kind, .ceil_mode = rounds_up(node), .count_include_pad = count_padding};

@@ -30,12 +30,6 @@ bool can_fuse(const ConvProblem& pair) {
            std::max(window.extent().x, window.extent().y) <= 16 && std::max(window.stride.x, window.stride.y) <= 4;
 }
 
-// The input pixels behind a patch of pointwise_depthwise.
-int halo_pixels(const Window& window, glm::ivec2 patch) {
-    const glm::ivec2 halo = (patch - 1) * window.stride + window.extent();
-    return halo.x * halo.y;
-}
-
 bool weights_fit(const Limits& limits, const ConvProblem& problem, const ConvTile& tile) {
     const TileSteps steps = tile_steps(problem.mixing(), tile);
     const double weights = 4.0 * steps.blocks * tile.block() * steps.packed;
@@ -53,6 +47,24 @@ ConvTile depthwise_tile(const Limits& limits, const ConvGeometry& conv) {
                      : outputs >= k_outputs_for_two_rows                    ? 2
                                                                             : 1;
     return {.kernel = ConvKernel::depthwise, .lanes = 128, .rows = rows};
+}
+
+// A large window loads each input so many times that one load into shared memory is quicker. Empty for a small window,
+// or where the halo is too large.
+std::optional<ConvTile> staged_depthwise_tile(const Limits& limits, const ConvProblem& problem) {
+    constexpr int k_least_taps = 25, k_most_taps = 169, k_longest_reach = 32; // 5x5 and 13x13.
+    constexpr int k_side = 16, k_outputs_for_four_rows = 500;                 // Of each processor; found by timing.
+    const ConvGeometry& conv = problem.last;
+    if (conv.taps() < k_least_taps || conv.taps() > k_most_taps || std::max(conv.stride.x, conv.stride.y) > 2 ||
+        std::max(conv.extent().x, conv.extent().y) > k_longest_reach)
+        return {};
+    const std::int64_t outputs = std::int64_t{vec4_count(conv.output)} * problem.items / limits.processors;
+    ConvTile tile{.kernel = ConvKernel::depthwise, .rows = outputs >= k_outputs_for_four_rows ? 4 : 2, .stage = true};
+    for (const int axis : {0, 1}) tile.patch[axis] = ceil_div(conv.grid()[axis], ceil_div(conv.grid()[axis], k_side));
+    tile.patch.y = round_up(tile.patch.y, tile.rows);
+    const int loaders = ceil_div(halo_pixels(conv, tile.patch), k_max_jobs);
+    tile.lanes = round_up(std::max({tile.patch.x * tile.patch.y / tile.rows, conv.taps(), loaders}), 32);
+    return tile_shared_bytes(problem, tile) <= limits.shared_bytes ? std::optional(tile) : std::nullopt;
 }
 
 // Intel gives an invocation 128 registers, and half as many in a group of more than about 400.
@@ -81,7 +93,7 @@ public:
             if (can_fuse(m_problem))
                 m_problem.depthwise_first() ? add_products(ConvKernel::depthwise_pointwise) : add_pointwise_depthwise();
         } else if (m_conv.depthwise()) {
-            add(depthwise_tile(m_limits, m_conv));
+            add(staged_depthwise_tile(m_limits, m_problem).value_or(depthwise_tile(m_limits, m_conv)));
         } else {
             add_products(ConvKernel::direct);
             add_winograd();
@@ -147,8 +159,10 @@ private:
             most = std::min(most, (m_window.taps() <= 9 && !tile.half ? 2 : 1) * tile.threads() /
                                       (tile.split * tile.pixels()));
         tile.stage = true;
-        for (int tries = groups > 2 * m_limits.processors ? 3 : 1; tries > 0 && most >= 1;
-             --tries, most = tile.chunk / 2) {
+        for (int tries = groups > 2 * m_limits.processors ? 3
+                         : groups > m_limits.processors   ? 2
+                                                          : 1;
+             tries > 0 && most >= 1; --tries, most = tile.chunk / 2) {
             tile.chunk = even_chunk(most);
             add(tile);
         }
@@ -277,7 +291,10 @@ Choice quickest(const Limits& limits, const ConvProblem& problem) {
     };
     try_tiles_for(1);
     if (problem.items > 1) try_tiles_for(problem.items);
-    return best;
+    if (!problem.half || !problem.depthwise_first()) return best;
+    // With halves an invocation computes two depthwise slices in turn, which a small layer has to wait for.
+    const Choice floats = quickest(limits, {problem.last, problem.first, problem.items});
+    return floats.time < best.time ? floats : best;
 }
 
 } // namespace

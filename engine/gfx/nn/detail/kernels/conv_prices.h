@@ -63,9 +63,9 @@ struct Prices {
 
 /// In the order of Price, as `fngfx-prices` prints them. They suit tests/bench/prices/h200.csv, which has no layer that
 /// is depthwise alone and no card without half arithmetic. So `unpack` and the last three are set by hand.
-inline constexpr Prices k_prices{{29.4, 20.3, 18.5, 24.6, 86.9, 11.2, 77.9, 27.3, 1.29, 22.1, 8,    125,     2.24,
-                                  3.73, 13.2, 16,   123,  9.18, 43.8, 12.5, 2.28, 10,   16.4, 77.5, 0.119,   0.762,
-                                  3.95, 599,  195,  428,  56.3, 2.3,  135,  1.26, 3.1,  4.1,  0.04, 0.000106},
+inline constexpr Prices k_prices{{20.7, 13.1,     16.3, 30,  69.4, 12.1, 84,   23.5, 1.31, 27.7, 8,    163,     2.21,
+                                  3.64, 13.9,     17.7, 126, 9.65, 22.3, 13.3, 1.91, 10.6, 17.7, 72.8, 0.118,   0.593,
+                                  4.71, 1.25e+03, 190,  485, 46.1, 2.22, 146,  1.56, 3.1,  4.1,  0.04, 0.000106},
                                  1980};
 
 } // namespace fn::gfx::detail

@@ -72,10 +72,10 @@ void pack_from_host(Gpu& gpu, const Launch& pack, const Step& step, const ConvGe
     gpu.barrier();
 }
 
-const char* shader_of(ConvKernel kernel) {
-    switch (kernel) {
+const char* shader_of(const ConvTile& tile) {
+    switch (tile.kernel) {
     case ConvKernel::winograd: return "nn/winograd.comp";
-    case ConvKernel::depthwise: return "nn/depthwise.comp";
+    case ConvKernel::depthwise: return tile.stage ? "nn/depthwise_patch.comp" : "nn/depthwise.comp";
     case ConvKernel::depthwise_pointwise: return "nn/depthwise_pointwise.comp";
     case ConvKernel::pointwise_depthwise: return "nn/pointwise_depthwise.comp";
     default: return "nn/conv.comp";
@@ -137,13 +137,20 @@ void add_direct(Launch& launch, const ConvGeometry& conv, const ConvTile& tile) 
     launch.size({{"INVERSE_X", dilation_inverse(conv, 0)}, {"INVERSE_Y", dilation_inverse(conv, 1)}});
 }
 
+void add_depthwise(Launch& launch, const ConvGeometry& conv, const ConvTile& tile) {
+    add_window(launch, conv, tile.stage || tile.rows > 1);
+    if (!tile.stage) return add_columns(launch, conv, conv.grid(), tile.rows);
+    launch.fix({{"PATCH_W", tile.patch.x}, {"PATCH_H", tile.patch.y}, {"ROWS", tile.rows}});
+    launch.loop("WINDOW_COLUMNS", conv.kernel.x);
+}
+
 Launch conv_launch(const Limits& limits, const ConvProblem& problem, const ConvTile& tile) {
     const ConvGeometry& mixing = problem.mixing();
     const ConvGeometry& sliding = problem.sliding();
     const std::int64_t groups = tile_groups(problem, tile);
     const std::int64_t work =
         static_cast<std::int64_t>(value_count(mixing.output)) * mixing.group_inputs() * mixing.taps();
-    Launch launch(limits, shader_of(tile.kernel), groups, ceil_div(work, groups));
+    Launch launch(limits, shader_of(tile), groups, ceil_div(work, groups));
     add_shapes(launch, problem.input(), problem.last.output);
     launch.fix({{"LANES", tile.lanes}, {"POSITION_BIAS", problem.last.position_bias}});
     if (tile.kernel != ConvKernel::depthwise) add_register_tile(launch, limits, mixing, tile);
@@ -160,11 +167,10 @@ Launch conv_launch(const Limits& limits, const ConvProblem& problem, const ConvT
         launch.fix({{"PATCH_W", tile.patch.x}, {"PATCH_H", tile.patch.y}});
         launch.loop("OUTPUT_TURNS", ceil_div(tile.block() * tile.patch.x * tile.patch.y, tile.threads()));
         break;
-    default: {
-        const int rows = tile.kernel == ConvKernel::depthwise ? tile.rows : 1;
-        add_window(launch, sliding, rows > 1);
-        add_columns(launch, sliding, sliding.grid(), rows);
-    }
+    case ConvKernel::depthwise: add_depthwise(launch, sliding, tile); break;
+    case ConvKernel::depthwise_pointwise:
+        add_window(launch, sliding, false);
+        add_columns(launch, sliding, sliding.grid(), 1);
     }
     return launch;
 }

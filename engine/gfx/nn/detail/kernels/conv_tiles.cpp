@@ -40,10 +40,15 @@ int ConvTile::board() const {
 std::string describe(const ConvTile& tile) {
     constexpr std::array k_names{"direct", "winograd", "depthwise", "depthwise+1x1", "1x1+depthwise"};
     std::string label = text(k_names.at(static_cast<std::size_t>(tile.kernel)), " pixels ", tile.lanes, "x", tile.rows);
-    if (tile.kernel == ConvKernel::depthwise) return label;
+    if (tile.kernel == ConvKernel::depthwise) return tile.stage ? text(label, " patch ", tile.patch) : label;
     label += text(" slices ", tile.slice_lanes, "x", tile.slices, " steps ", tile.split, "x", tile.chunk);
     if (tile.kernel == ConvKernel::pointwise_depthwise) label += text(" patch ", tile.patch);
     return text(label, tile.stage ? " staged" : "", tile.half ? " fp16" : "");
+}
+
+int halo_pixels(const Window& window, glm::ivec2 patch) {
+    const glm::ivec2 halo = (patch - 1) * window.stride + window.extent();
+    return halo.x * halo.y;
 }
 
 TileSteps tile_steps(const ConvGeometry& conv, const ConvTile& tile) {
@@ -68,16 +73,21 @@ std::int64_t tile_groups(const ConvProblem& problem, const ConvTile& tile) {
     const std::int64_t blocks = ceil_div(slices_of(problem.last.output.c), tile.block());
     const glm::ivec2 grid = window.grid();
     const int batch = window.input.n;
+    const std::int64_t patches = std::int64_t{batch} * ceil_div(grid.x, tile.patch.x) * ceil_div(grid.y, tile.patch.y);
     switch (tile.kernel) {
-    case ConvKernel::depthwise: return ceil_div(blocks * column_count(batch, grid, tile.rows), tile.lanes);
+    case ConvKernel::depthwise:
+        return tile.stage ? blocks * patches : ceil_div(blocks * column_count(batch, grid, tile.rows), tile.lanes);
     case ConvKernel::winograd: return blocks * ceil_div(column_count(batch, (grid + 1) / 2, 1), tile.pixels());
-    case ConvKernel::pointwise_depthwise:
-        return blocks * batch * ceil_div(grid.x, tile.patch.x) * ceil_div(grid.y, tile.patch.y);
+    case ConvKernel::pointwise_depthwise: return blocks * patches;
     default: return blocks * ceil_div(column_count(batch, grid, 1), tile.pixels()) * window.up.x * window.up.y;
     }
 }
 
 std::size_t tile_shared_bytes(const ConvProblem& problem, const ConvTile& tile) {
+    if (tile.kernel == ConvKernel::depthwise)
+        return tile.stage ? std::size_t{16} *
+                                (round_up(halo_pixels(problem.last, tile.patch), tile.lanes) + problem.last.taps())
+                          : 0;
     const bool between = tile.kernel == ConvKernel::pointwise_depthwise;
     const int statistics = problem.epsilon ? std::max(tile.threads(), tile.pixels()) + tile.pixels() : 0;
     return std::size_t{16} * (tile.board() + (between ? tile.block() * (tile.pixels() + problem.last.taps() + 1) : 0)) +

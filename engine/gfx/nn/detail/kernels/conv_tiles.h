@@ -10,7 +10,7 @@ namespace fn::gfx::detail {
 enum class ConvKernel : std::uint8_t { direct, winograd, depthwise, depthwise_pointwise, pointwise_depthwise };
 
 /// The sizes are those of shaders/nn/conv_tile.glsl and conv_product.glsl. A kernel that mixes no channels has only
-/// `lanes` and `rows`.
+/// `lanes` and `rows`, and with `stage` a `patch`.
 struct ConvTile {
     ConvKernel kernel = ConvKernel::direct;
     int lanes = 32;
@@ -20,7 +20,7 @@ struct ConvTile {
     int split = 1;
     int chunk = 1;
     bool stage = false;
-    glm::ivec2 patch{1}; ///< Of pointwise_depthwise.
+    glm::ivec2 patch{1}; ///< Of pointwise_depthwise, or of a staged depthwise.
     bool half = false;   ///< See shaders/nn/conv_operands.glsl.
 
     [[nodiscard]] int step_slices() const { return half ? 2 : 1; }
@@ -68,6 +68,8 @@ struct TileSteps {
     int packed = 1; ///< Steps for which a block has weights.
 };
 
+/// The input pixels behind a patch of outputs.
+int halo_pixels(const Window& window, glm::ivec2 patch);
 TileSteps tile_steps(const ConvGeometry& conv, const ConvTile& tile);
 /// With `epsilon`, the slices of a pixel that one invocation measures.
 int norm_loads(const ConvGeometry& conv, const ConvTile& tile);

@@ -1,27 +1,29 @@
 #include "gfx/nn/detail/kernels/gate_step.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace fn::gfx::detail {
 
 namespace {
 
 // One core of a GPU loads about 100 KB in a microsecond, and a level costs 4. So the 256 KB of planes cost less than
-// the level that they save, and so do the 128 KB of weights.
+// the level that they save, and so do the 256 KB of a layer's weights.
 constexpr int k_max_gate_vectors = 1 << 14;
-constexpr std::size_t k_max_gate_weights = 1 << 15;
+constexpr std::size_t k_max_gate_weights = 1 << 16;
 /// More would take turns on the cores of a GPU, each with a large group that is mostly idle.
 constexpr int k_max_gate_groups = 128;
-/// Each needs a team in the smaller group.
-constexpr int k_max_gate_slices = 256;
+/// Each needs a team in the smaller group, which is the largest that leaves Intel's invocations all their registers.
+constexpr int k_max_gate_slices = 384;
+/// With more, a team is too small to load whole sectors of its plane.
+constexpr int k_max_mean_slices = 256;
+/// The square of k_fold in nn/gate.comp.
+constexpr int k_max_gate_team = 256;
 /// Loads in flight for one invocation.
-constexpr int k_max_gate_chunk = 8;
+constexpr int k_max_gate_chunk = 16;
 
-/// The invocations that share each of `sums` sums of so many terms.
+/// The invocations that share each of `sums` sums of so many terms: no more than shorten the longest share.
 int gate_team(int lanes, int sums, int terms) {
-    return static_cast<int>(
-        std::min(std::bit_floor(static_cast<unsigned>(lanes / sums)), std::bit_ceil(static_cast<unsigned>(terms))));
+    return ceil_div(terms, ceil_div(terms, std::min(lanes / sums, k_max_gate_team)));
 }
 
 /// As the Weights block of nn/gate.comp has them.
@@ -45,19 +47,18 @@ bool is_plane_mean(const TensorShape& input, const PoolDesc& desc) {
 }
 
 bool gate_fuses(const TensorShape& input, std::span<const ConvDesc> layers, int items) {
-    std::size_t weights = 0;
-    for (const ConvDesc& layer : layers) {
-        if (layer.kernel != glm::ivec2(1) || layer.pad != Padding{} || layer.groups != 1 || layer.transposed ||
-            layer.weights.empty() || slices_of(layer.out_channels) > k_max_gate_slices)
-            return false;
-        weights += layer.weights.size();
-    }
-    return weights <= k_max_gate_weights && slices_of(input.c) <= k_max_gate_slices &&
-           std::int64_t{slices_of(input.c)} * input.h * input.w <= k_max_gate_vectors &&
-           std::int64_t{input.n} * items <= k_max_gate_groups;
+    const auto is_small_and_dense = [](const ConvDesc& layer) {
+        return layer.kernel == glm::ivec2(1) && layer.pad == Padding{} && layer.groups == 1 && !layer.transposed &&
+               !layer.weights.empty() && layer.weights.size() <= k_max_gate_weights &&
+               slices_of(layer.out_channels) <= k_max_gate_slices;
+    };
+    const std::int64_t pixels = std::int64_t{input.h} * input.w;
+    return std::ranges::all_of(layers, is_small_and_dense) &&
+           slices_of(input.c) <= (pixels > 1 ? k_max_mean_slices : k_max_gate_slices) &&
+           slices_of(input.c) * pixels <= k_max_gate_vectors && std::int64_t{input.n} * items <= k_max_gate_groups;
 }
 
-Step prepare_gate(Gpu& gpu, const TensorShape& input, std::span<const ConvDesc> layers) {
+Step prepare_gate(Gpu& gpu, const TensorShape& input, std::span<const ConvDesc> layers, int items) {
     const Limits& limits = gpu.limits();
     const int hidden = layers.size() == 2 ? layers[0].out_channels : input.c;
     std::vector<float> packed;
@@ -65,22 +66,29 @@ Step prepare_gate(Gpu& gpu, const TensorShape& input, std::span<const ConvDesc> 
     const auto last_at = static_cast<int>(packed.size() / 4);
     append_gate_layer(packed, hidden, layers.back());
 
-    const int lanes = limits.software || limits.few_registers ? k_max_gate_slices : 1024;
+    const int lanes = limits.software || limits.few_registers ? k_max_gate_slices : 512;
     const int pixels = input.h * input.w, mean_team = gate_team(lanes, slices_of(input.c), pixels);
     const int turns = ceil_div(pixels, mean_team);
-    const int chunk = limits.software ? 1 : ceil_div(turns, ceil_div(turns, k_max_gate_chunk));
+    const int most = limits.software ? 1 : limits.few_registers ? k_max_gate_chunk / 4 : k_max_gate_chunk;
+    const int chunk = ceil_div(turns, ceil_div(turns, most));
+    // Groups share the last layer out until an invocation has one block of it, as far as cores are idle.
+    const int outputs = slices_of(layers.back().out_channels);
+    const int share =
+        std::clamp(lanes / slices_of(hidden), ceil_div(outputs, k_max_gate_groups / (input.n * items)), outputs);
 
     Step step;
     step.output_shape = {input.n, layers.back().out_channels, 1, 1};
     step.label = text("gate ", lanes, "x", chunk);
     step.constants = gpu.buffer(packed.size() * sizeof(float), packed.data());
-    step.launch = Launch(limits, "nn/gate.comp", input.n, std::int64_t{4} * lanes * turns + std::ssize(packed));
+    step.launch = Launch(limits, "nn/gate.comp", std::int64_t{input.n} * ceil_div(outputs, share),
+                         std::int64_t{4} * lanes * turns + std::ssize(packed));
     step.launch.fix({{"LANES", lanes}, {"CHUNK", chunk}, {"LAYERS", layers.size()}, {"MAX_SLICES", k_max_gate_slices}})
         .loop("ROUNDS", ceil_div(turns, chunk))
         .size({{"MEAN_TEAM", mean_team},
                {"HIDDEN_SLICES", slices_of(hidden)},
                {"HIDDEN_TEAM", gate_team(lanes, slices_of(hidden), slices_of(input.c))},
-               {"OUT_TEAM", gate_team(lanes, slices_of(step.output_shape.c), slices_of(hidden))},
+               {"SHARE", share},
+               {"OUT_TEAM", gate_team(lanes, share, slices_of(hidden))},
                {"LAST_AT", last_at}});
     add_shapes(step.launch, input, step.output_shape);
     return step;

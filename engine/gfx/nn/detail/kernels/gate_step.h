@@ -1,5 +1,6 @@
 // The gate of a squeeze-and-excite block as one step: the mean of each plane, and one or two fully connected layers.
-// Apart, those are three levels that hardly compute. Together one group does them, so they must be small.
+// Apart, those are three levels that hardly compute. Together a group does all but the last alone, so they must be
+// small.
 #pragma once
 
 #include "gfx/nn/detail/kernels/steps.h"
@@ -14,6 +15,6 @@ bool is_plane_mean(const TensorShape& input, const PoolDesc& desc);
 bool gate_fuses(const TensorShape& input, std::span<const ConvDesc> layers, int items);
 
 /// As prepare_conv_pair.
-Step prepare_gate(Gpu& gpu, const TensorShape& input, std::span<const ConvDesc> layers);
+Step prepare_gate(Gpu& gpu, const TensorShape& input, std::span<const ConvDesc> layers, int items);
 
 } // namespace fn::gfx::detail

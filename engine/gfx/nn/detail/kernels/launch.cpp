@@ -72,6 +72,10 @@ void Launch::compile(Gpu& gpu, const Defines& more) {
 
 void Launch::dispatch(Gpu& gpu, std::initializer_list<BufferView> buffers) const {
     gpu.use(m_kernel);
+    dispatch_in_use(gpu, buffers);
+}
+
+void Launch::dispatch_in_use(Gpu& gpu, std::initializer_list<BufferView> buffers) const {
     int binding = 0;
     for (const BufferView& buffer : buffers) {
         if (buffer.bytes > 0) gpu.bind(binding, buffer);

@@ -43,6 +43,8 @@ public:
     /// Binds `buffers` from 0 upwards, skipping empty views, and dispatches with no barrier. The work is cut into
     /// pieces that keep to the limit on groups and are too short for a watchdog.
     void dispatch(Gpu& gpu, std::initializer_list<BufferView> buffers) const;
+    /// The same, when its kernel is in use already.
+    void dispatch_in_use(Gpu& gpu, std::initializer_list<BufferView> buffers) const;
 
 private:
     std::string m_shader;

@@ -7,7 +7,7 @@
 //     step.launch.compile(gpu, {{"GENERATED_IO", true}, ...}); // with blocks at bindings 1 to 7
 //     ...
 //     gpu.use(step.launch.kernel());                        // then its own bindings and uniforms
-//     step.dispatch(gpu);                                   // no barrier
+//     step.launch.dispatch_in_use(gpu, {step.constants});   // no barrier
 //
 // Preparing takes only geometry, weights and bias from a Desc, and ends with the barrier that a dispatch needs.
 #pragma once

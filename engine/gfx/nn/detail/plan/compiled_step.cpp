@@ -63,7 +63,7 @@ Step layer_step(Gpu& gpu, const Plan& plan, const PlanStep& step) {
     const Job& job = step.job();
     const Node& node = plan.nodes[job.stages[0].kernel];
     const TensorShape input = as_tensor_shape(plan.nodes[node.operands[0]].shape), output = as_tensor_shape(node.shape);
-    if (job.is_gate) return prepare_gate(gpu, input, gate_layers(plan, job));
+    if (job.is_gate) return prepare_gate(gpu, input, gate_layers(plan, job), plan.items());
     if (const auto* pool = node.as<PoolOp>()) return prepare_pool(gpu, input, pool->desc);
     if (const auto* norm = node.as<NormaliseOp>()) return prepare_normalisation(gpu.limits(), input, *norm);
     if (node.as<ProductOp>()) return prepare_product(gpu.limits(), input, output.c, plan.items());
@@ -106,6 +106,10 @@ CompiledStep::CompiledStep(Gpu& gpu, const Plan& plan, const PlanStep& step)
         prepare_suppression(gpu, plan, job.value, writer);
     else
         prepare_layer(gpu, plan, step, writer);
+    if (const std::optional<Frame>& frame = m_result.sliced; frame && m_result.page == plan.output_page) {
+        m_defines.emplace_back("DENSE_CHANNELS", writer.number(frame->channels));
+        m_defines.emplace_back("DENSE_PIXELS", writer.number(frame->pixels));
+    }
 
     const ExpressionInputs& inputs = writer.inputs();
     m_pages = inputs.pages;
@@ -125,9 +129,10 @@ void CompiledStep::describe_blocks(const Plan& plan) {
     require_at_most(m_pages.size(), k_max_pages - taken, "the number of buffers that one step reads");
     // Besides, there are the weights and the outputs.
     const bool has_words = m_pages.size() <= k_max_word_pages && 2 + taken + 2 * twice <= k_max_blocks;
-    m_defines.insert(m_defines.end(), {{"OUTPUT_TYPE", m_result.half     ? "uvec2"
-                                                       : m_result.sliced ? "vec4"
-                                                                         : "float"},
+    const bool writes_slices = m_result.sliced && m_result.page != plan.output_page;
+    m_defines.insert(m_defines.end(), {{"OUTPUT_TYPE", m_result.half   ? "uvec2"
+                                                       : writes_slices ? "vec4"
+                                                                       : "float"},
                                        {"SLICED", m_result.sliced.has_value()},
                                        {"HALF_OUTPUT", m_result.half},
                                        {"NOTES_OVERFLOW", m_notes_overflow},
@@ -268,7 +273,7 @@ void CompiledStep::dispatch(Gpu& gpu, std::span<const BufferView> pages, const B
     if (m_constants) bind(k_constants_binding, m_constants);
     for (int i = 0; i < std::ssize(m_pages); ++i) bind(k_first_page_binding + i, pages[m_pages[i]]);
     if (m_notes_overflow) bind(k_overflow_binding, overflow);
-    m_step.dispatch(gpu);
+    m_step.launch.dispatch_in_use(gpu, {m_step.constants});
 }
 
 } // namespace fn::gfx::detail

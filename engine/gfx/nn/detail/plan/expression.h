@@ -26,7 +26,7 @@ Frame frame_of(const Shape& shape);
 
 /// Where a stored value lies.
 struct Placement {
-    std::optional<Frame> sliced; ///< In slices of four channels, or else dense.
+    std::optional<Frame> sliced; ///< In slices of four channels, or else dense. The outputs are dense either way.
     int page = 0;                ///< Which buffer: see Plan.
     std::int64_t offset = 0;     ///< In slices, or in fours of a dense value.
     bool half = false;           ///< Its slices are of halves, as are all in its page.

@@ -62,7 +62,8 @@ double work_of(std::span<const Node> nodes, const Job& job) {
 
 class Planner {
 public:
-    Planner(const GraphData& graph, const PlanDesc& desc) : m_desc(desc), m_nodes(m_plan.nodes) {
+    Planner(const GraphData& graph, const PlanDesc& desc)
+        : m_desc(desc), m_output_shapes(graph.output_shapes), m_nodes(m_plan.nodes) {
         m_nodes = desc.half ? with_a_binding_freed(graph.nodes) : graph.nodes;
         if (desc.fuse) m_nodes = simplify(m_nodes);
         if (desc.half) mark_learned_convolutions(m_nodes);
@@ -93,6 +94,8 @@ public:
         m_plan.placements[last] = Placement{.sliced = {}, .page = m_plan.output_page};
         if (m_desc.fuse) join_gates();
         if (m_desc.fuse) pair_convolutions();
+        if (m_desc.fuse && m_desc.max_items == 0 && m_output_shapes.size() == 1)
+            write_output_directly(last, m_output_shapes[0]);
         const std::vector<Job> jobs = schedule();
         m_plan.steps = group_jobs(m_plan, jobs, m_desc);
         require_at_most(m_plan.steps.size(), k_max_steps, "the number of dispatches");
@@ -303,6 +306,30 @@ private:
         }
     }
 
+    /// Whether the gathering step is much cheaper by the slice, as where channels share the indices of a resize.
+    bool is_cheaper_in_slices(ValueId last, const Frame& frame) const {
+        ExpressionWriter writer(m_nodes, m_plan.placements, false);
+        writer.element(last, last);
+        const int element_cost = writer.cost();
+        writer.slice(last, frame, last);
+        return frame.channels >= 4 && writer.cost() < 2 * element_cost;
+    }
+
+    /// A network's only output is written by the step that computes it, if that leaves it in its order.
+    void write_output_directly(ValueId last, const Shape& shape) {
+        // It takes the gathering step or a stored half to forget the last run's overflow: see nn/generated.glsl.
+        const auto is_half = [](const std::optional<Placement>& placement) { return placement && placement->half; };
+        if (m_plan.half && std::ranges::none_of(m_plan.placements, is_half)) return;
+        ValueId source = m_nodes[last].operands[0];
+        while (!is_stored(source) && m_nodes[source].as<ReshapeOp>()) source = m_nodes[source].operands[0];
+        if (m_jobs.contains(source) && m_plan.placement(source).sliced) {
+            m_plan.placements[source] = Placement{m_plan.placement(source).sliced, m_plan.output_page};
+            m_jobs.erase(last);
+        } else if (shape.size() == 4 && product(shape) > 0 && is_cheaper_in_slices(last, frame_of(shape))) {
+            m_plan.placements[last] = Placement{frame_of(shape), m_plan.output_page};
+        }
+    }
+
     /// The stored values that a job loads.
     std::vector<ValueId> sources_of(ValueId value) const {
         std::vector<ValueId> sources;
@@ -366,6 +393,7 @@ private:
     }
 
     const PlanDesc& m_desc;
+    const std::vector<Shape>& m_output_shapes;
     Plan m_plan;
     std::vector<Node>& m_nodes;
     std::vector<std::vector<ValueId>> m_readers;
