@@ -3,7 +3,7 @@
 
 So that no single event is fitted, each generation plays every sequence from another frame, in either direction, at
 times at double speed, and from disturbed boxes. With --folds the sequences are dealt into folds, and each is scored
-with constants that were learned from the others.
+with constants that were learned from the others. The result is then the mean of the folds' constants.
 
 A row of tuned.csv gives a constant's start, the spread of the logarithm of its trial values, and its upper limit.
 """
@@ -23,7 +23,7 @@ LONGEST_TRIAL = 300  # Frames: a sequence counts the same however long it is, so
 BOX_NOISE = 0.03  # Of a side: about what a hand or a detector is off by.
 SURE_OF_NOTHING = 0.2  # What a frame costs, in AUC, in which the track is sure of a box that is on nothing.
 PULL = 0.03  # Towards the start in each generation, so that a constant which does not matter stays there.
-REPEATS = 16  # Disturbed first boxes, in the last score.
+REPEATS = 9  # Disturbed first boxes, in the last score.
 
 
 class Space:
@@ -136,8 +136,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--method", choices=METHODS, default="dcf")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/fngfx-trials")
     args = parser.parse_args()
-    if args.folds and (args.resume or args.write):
-        parser.error("--folds is for scoring: it writes nothing, and settings.glsl has seen every fold")
+    if args.folds and args.resume:
+        parser.error("--folds cannot resume: settings.glsl has seen every fold")
     return args
 
 
@@ -154,16 +154,19 @@ def main() -> None:
         print(f"generation {number}: {merit:.3f}", file=sys.stderr)
 
     # Two figures are as many as the trials can tell apart.
-    answers = [[float(f"{value:.2g}") for value in space.constants(search.answer())] for search in searches]
-    passes = score(player, [np.array([space.start, answers[i % folds]]) for i in every], random)
+    points = [search.answer() for search in searches]
+    points += [np.mean(points, axis=0)] if args.folds else []
+    answers = [[float(f"{value:.2g}") for value in space.constants(point)] for point in points]
+    tried = [[space.start, *([answers[i % folds]] if args.folds else []), answers[-1]] for i in every]
+    passes = score(player, [np.array(rows) for rows in tried], random)
     player.close()
 
-    print_scores(sequences, ["Start", "Held out" if args.folds else "Tuned on"], passes)
-    titles = [f"Without fold {fold}" for fold in range(folds)] if args.folds else ["Tuned"]
+    print_scores(sequences, ["Start", *(["Held out"] if args.folds else []), "Tuned on"], passes)
+    titles = [*(f"Without fold {fold}" for fold in range(args.folds or 0)), "Tuned"]
     rows = [[name, *(f"{each[i]:g}" for each in [space.start, *answers])] for i, name in enumerate(space.names)]
     print_table(["Constant", "Start", *titles], rows)
     if args.write:
-        write_settings(method.settings, space.names, answers[0])
+        write_settings(method.settings, space.names, answers[-1])
 
 
 if __name__ == "__main__":

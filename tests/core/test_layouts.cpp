@@ -176,7 +176,8 @@ TEST_CASE("siamese's struct is laid out as its kernels' is") {
     });
     using Joint = detail::SiameseJoint;
     layouts.check_struct<Joint>("learned/", "joints", 0,
-                                {AT(Joint, last), AT(Joint, lent), AT(Joint, filter_offset), AT(Joint, bias),
-                                 AT(Joint, state), AT(Joint, filter_state), AT(Joint, steps), AT(Joint, doubts),
-                                 AT(Joint, strays), AT(Joint, leapt)});
+                                {AT(Joint, last), AT(Joint, lent), AT(Joint, filter_offset), AT(Joint, grown),
+                                 AT(Joint, wander), AT(Joint, found_cells), AT(Joint, lesson), AT(Joint, accord),
+                                 AT(Joint, state), AT(Joint, filter_state), AT(Joint, sights), AT(Joint, lessons),
+                                 AT(Joint, doubts), AT(Joint, strays), AT(Joint, leapt)});
 }

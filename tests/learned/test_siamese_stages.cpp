@@ -1,6 +1,7 @@
 // The siamese method's kernels, one at a time, against the reference.
 #include "gfx/learned/detail/siamese.h"
 #include "gfx/vision/detail/tracker_frames.h"
+#include "reference/layers.h"
 #include "reference/siamese.h"
 #include "support/test_gpu.h"
 #include "support/test_picture.h"
@@ -47,9 +48,14 @@ struct Stage {
             };
             joints[slot] = {.last = last,
                             .lent = near(),
-                            .bias = glm::vec4(random.uniform(-0.1f, 0.1f), 0.05f, -0.1f, random.uniform(-0.1f, 0.1f)),
+                            .grown = {random.uniform(-0.3f, 0.3f), random.uniform(-0.2f, 0.2f)},
+                            .wander = {random.uniform(-0.2f, 0.2f), random.uniform(-0.2f, 0.2f)},
+                            .found_cells = {random.uniform(-4, 4), random.uniform(-2, 2)},
+                            .lesson = slot == 2 ? 0 : random.uniform(),
+                            .accord = random.uniform(0.5f, 1),
                             .state = slot % 3 == 1 ? TrackState::lost : TrackState::tracked,
-                            .steps = slot % 2u};
+                            .sights = slot * slot * 3u,
+                            .lessons = 1u * slot};
             results.tracks[slot] = {.box = near(), .score = random.uniform(), .state = TrackState::tracked};
             courses[slot] = {near(), Place::of(near()).centre};
             list[slot] = k_stage_tracks - 2 - slot;
@@ -59,12 +65,15 @@ struct Stage {
     [[nodiscard]] reference::siamese::Moved moved(int slot) const {
         const SiameseJoint& joint = joints[slot];
         const Track& track = results.tracks[slot];
-        return {Place::of(joint.last),           Place::of(joint.lent), Place::of(track.box),
-                courses[slot].expected,          track.score,           joint.bias,
-                joint.state == TrackState::lost, joint.steps == 0};
+        return {Place::of(joint.last), Place::of(joint.lent),
+                Place::of(track.box),  courses[slot].expected,
+                track.score,           joint.grown,
+                joint.wander,          joint.accord,
+                joint.sights,          joint.state == TrackState::lost};
     }
 
-    /// Runs kernel `index` of Siamese::kernels on `picture`. `dispatch` binds the kernel's own blocks.
+    /// Runs kernel `index` of Siamese::kernels on `picture`. `dispatch` binds the kernel's own blocks. With a `scale`
+    /// of 0 the kernel has no window.
     void run(int index, const ImageView& picture, float scale, Callback<Gpu&> dispatch) {
         test::with_gpu([&](Gpu& gpu) {
             Frames frames(gpu, {});
@@ -79,9 +88,10 @@ struct Stage {
             gpu.bind(3, own_joints);
             frames.bind(gpu, 0);
             gpu.uniform(0, 0);
-            gpu.uniform(1, glm::vec4(layout.square, layout.margin, scale, layout.search_side));
+            if (scale > 0) gpu.uniform(1, glm::vec4(layout.square, layout.margin, scale, layout.search_side));
             dispatch(gpu);
             gpu.download(tracks, &after);
+            gpu.download(own_joints, &joints_after);
         });
     }
 
@@ -90,7 +100,7 @@ struct Stage {
     Results results, after;
     std::array<int, k_stage_tracks> list{};
     std::array<Course, k_stage_tracks> courses;
-    std::array<SiameseJoint, k_stage_tracks> joints{};
+    std::array<SiameseJoint, k_stage_tracks> joints{}, joints_after{};
 };
 
 } // namespace
@@ -110,8 +120,8 @@ TEST_CASE("siamese: templates and searches are the reference's windows, with the
             const int side = search ? layout.search_side : layout.template_side, each = 5;
             const float scale = search ? layout.search_scale : 1;
             const Ssbo crops = ssbo_create(sizeof(glm::vec4) * k_stage_tracks * side * side), count = ssbo_create(4);
-            const std::vector<float> templates = stage.random.floats(std::size_t{4} * each * k_stage_tracks);
-            const Ssbo kept = test::make_ssbo(templates), features = ssbo_create(kept.bytes);
+            const std::vector<float> templates = stage.random.floats(std::size_t{8} * each * k_stage_tracks);
+            const Ssbo kept = test::make_ssbo(templates), features = ssbo_create(kept.bytes / 2);
             stage.run(search ? 3 : 1, image, scale, [&](Gpu& gpu) {
                 for (int binding = 4; const Ssbo* buffer : {&crops, &count, &kept, &features})
                     gpu.bind(binding++, *buffer);
@@ -138,8 +148,12 @@ TEST_CASE("siamese: templates and searches are the reference's windows, with the
                     if (depth > 16) ++inside, wrong += glm::distance(seen, glm::dvec4(at - 0.5, 40, 0)) > 1.5;
                     if (depth < -0.01) ++outside, wrong += glm::distance(seen, glm::dvec4(size / 2.0, 40, 0)) > 4;
                 }
-                for (int i = 0; search && i < 4 * each; ++i)
-                    wrong += copied[item * 4 * each + i] != templates[slot * 4 * each + i];
+                for (int i = 0; search && i < 4 * each; ++i) {
+                    const double first = templates[slot * 8 * each + i],
+                                 recent = templates[slot * 8 * each + 4 * each + i];
+                    wrong += std::abs(copied[item * 4 * each + i] -
+                                      std::lerp(first, recent, reference::siamese::k("recent_share"))) > 1e-6;
+                }
             }
             CHECK(wrong == 0);
         }
@@ -186,6 +200,10 @@ TEST_CASE("siamese: the decision agrees with the reference, for seeded maps of e
                       glm::distance(Place::of(track.box).sides, expected.box.sides) <
                   0.01);
             CHECK(std::abs(track.score - expected.score) < 1e-3);
+            const SiameseJoint& joint = stage.joints_after[stage.list[item]];
+            CHECK(glm::distance(glm::dvec4(joint.found_cells, joint.wander),
+                                glm::dvec4(expected.found_cells, expected.wander)) < 1e-3);
+            CHECK((joint.lesson > 0) == expected.learns);
         }
         CHECK(stage.after.tracks.back().box == stage.results.tracks.back().box);
 
@@ -195,4 +213,37 @@ TEST_CASE("siamese: the decision agrees with the reference, for seeded maps of e
             CHECK(std::isfinite(track.box.x + track.box.y + track.box.w + track.box.h + track.score));
     }
     CHECK((found > 20 && held > 5));
+}
+
+TEST_CASE("siamese: the recent features move towards the reference's part of the search, and the first ones stay") {
+    const GpuImage image = test::TestPicture(k_stage_size, PixelFormat::rgba8).upload();
+    for (int seed = 0; seed < 6 * test::scale(); ++seed) {
+        CAPTURE(seed);
+        Stage stage(seed % 40);
+        const int slices = 1 + seed % 5, side = stage.random.integer(1, 9), wide = side + seed % 8;
+        const int each = 4 * slices * side * side, searched = 4 * slices * wide * wide;
+        const std::vector<float> searches = stage.random.floats(std::size_t{1} * k_stage_tracks * searched);
+        const std::vector<float> before = stage.random.floats(std::size_t{2} * k_stage_tracks * each);
+        const Ssbo source = test::make_ssbo(searches), templates = test::make_ssbo(before);
+        stage.run(5, image, 0, [&](Gpu& gpu) {
+            gpu.bind(4, source);
+            gpu.bind(5, templates);
+            gpu.uniform(1, glm::ivec4(slices, side, wide, 0));
+            gpu.dispatch(ceil_div(each / 4, 256), k_stage_tracks);
+        });
+        std::vector<double> expected(before.begin(), before.end()), plane(std::size_t{1} * wide * wide);
+        for (int item = 0; item < k_stage_tracks - 1; ++item) {
+            const int slot = stage.list[item];
+            for (int channel = 0; channel < 4 * slices; ++channel) {
+                const auto place = [&](int cells, int cell) { return 4 * (channel / 4 * cells + cell) + channel % 4; };
+                for (int i = 0; i < wide * wide; ++i) plane[i] = searches[item * searched + place(wide * wide, i)];
+                const auto seen = reference::siamese::features_at(plane, side, stage.joints[slot].found_cells);
+                for (int i = 0; i < side * side; ++i) {
+                    double& kept = expected[(2 * slot + 1) * each + place(side * side, i)];
+                    kept = std::lerp(kept, seen[i], double{stage.joints[slot].lesson});
+                }
+            }
+        }
+        CHECK(reference::relative_error(test::download<float>(templates), expected) < 1e-5);
+    }
 }

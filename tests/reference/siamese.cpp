@@ -13,11 +13,11 @@ namespace reference::siamese {
 
 using fn::gfx::detail::SiameseLayout;
 
-namespace {
-
 double k(const char* name) {
     return dcf::setting(name, "learned/siamese/settings.glsl");
 }
+
+namespace {
 
 double overlap(const Place& a, const Place& b) {
     const glm::dvec2 both = glm::max(glm::min(a.centre + a.sides / 2.0, b.centre + b.sides / 2.0) -
@@ -81,13 +81,17 @@ Place voted(const std::vector<Cell>& cells) {
     return {sum.centre / total, sum.sides / total};
 }
 
-Place without_bias(const Place& seen, const Place& expected, const Moved& track, double trust) {
-    glm::dvec4 bias = track.bias * (1 - k("bias_fade"));
-    if (track.first_step && overlap(seen, expected) > 0.4)
-        bias = k("bias_share") * trust *
-               glm::dvec4(glm::clamp((expected.centre - seen.centre) / seen.sides, -0.25, 0.25),
-                          glm::clamp(glm::log(expected.sides / seen.sides), -0.5, 0.5));
-    return {seen.centre + glm::dvec2(bias) * seen.sides, seen.sides * glm::exp(glm::dvec2(bias.z, bias.w))};
+Place towards(const Place& from, const Place& to, double place_rate, double size_rate) {
+    return {glm::mix(from.centre, to.centre, place_rate),
+            from.sides * glm::pow(to.sides / from.sides, glm::dvec2(size_rate))};
+}
+
+double rigidity(const Moved& track, const Place& seen, const Place& box) {
+    const double accord =
+        std::lerp(track.accord, overlap(seen, track.filter), std::max(0.02, 1.0 / (track.sights + 1)));
+    const double change = (std::abs(track.grown.x) + std::abs(track.grown.y)) / k("rigid_change");
+    return std::exp(-change * change) * glm::smoothstep(-0.15, 0.15, accord - k("accord")) *
+           glm::smoothstep(0.25, 0.55, overlap(box, track.filter));
 }
 
 } // namespace
@@ -98,7 +102,7 @@ glm::dvec2 template_window(const SiameseLayout& layout, glm::dvec2 sides) {
 
 Place expected_place(const Moved& track, double lost_below) {
     const double share = track.lost ? 1 : std::lerp(k("doubted_shift"), 1.0, trust_in(track, lost_below));
-    return {track.last.centre + share * (track.searched - track.lent.centre),
+    return {track.last.centre + share * (track.searched - track.lent.centre) + track.wander * track.last.sides,
             track.last.sides * glm::pow(track.filter.sides / track.lent.sides, glm::dvec2(share * k("filter_growth")))};
 }
 
@@ -108,24 +112,47 @@ Decision decide(const SiameseLayout& layout, const Moved& track, std::span<const
     const Place expected = expected_place(track, lost_below);
     const std::vector<Cell> cells = read_cells(layout, expected, trust, logits, distances);
     const Cell& best = cells[0];
-    const Place seen = without_bias(voted(cells), expected, track, trust);
+    const Place seen = voted(cells);
+    const bool filter_found = track.filter_score >= lost_below, on_object = overlap(seen, expected) > 0.4;
 
     const double sure = std::clamp(best.logit / k("sure_logit"), 0.0, 1.0);
-    const double leap = std::pow(std::max(sure, 1e-6), k("leap_power")) * (1 - k("veto") * trust);
+    const double witness = filter_found ? glm::smoothstep(0.0, k("witness"), track.filter_score) : 0;
+    const double leap = glm::smoothstep(-3.0, 3.0, best.logit - k("leap_logit") - k("veto") * witness);
     const double heard = std::lerp(leap, 1.0, glm::smoothstep(0.0, k("agreement"), overlap(seen, expected)));
-    double score = std::lerp(track.filter_score, heard * sure, k("network_say")) / (track.lost ? 1.5 : 1);
-    const double lead = best.merit - cells[1].merit;
-    if (score < lost_below) return {track.last, score, false, lead};
-
-    if (overlap(seen, expected) < 0.4 && best.logit < 10) score = std::min(score, 0.5);
     const double say = heard * best.chance;
-    const double place_rate = say * std::lerp(k("place_alone"), k("place_trusted"), trust);
-    const double size_rate = say * best.penalty * std::lerp(k("size_alone"), k("size_trusted"), trust);
-    return {{glm::mix(expected.centre, seen.centre, place_rate),
-             expected.sides * glm::pow(seen.sides / expected.sides, glm::dvec2(size_rate))},
-            score,
-            true,
-            lead};
+    const glm::dvec2 cell =
+        template_window(layout, expected.sides) * (1.0 * layout.search_scale * layout.stride / layout.search_side);
+
+    Decision decision{
+        .box = track.last, .found_cells = (seen.centre - expected.centre) / cell, .lead = best.merit - cells[1].merit};
+    decision.score = std::lerp(track.filter_score, heard * sure, k("network_say")) / (track.lost ? 1.5 : 1);
+    decision.found = decision.score >= lost_below;
+    if (!decision.found) {
+        decision.wander = track.wander + k("wander_rate") * say * (seen.centre - expected.centre) / track.last.sides;
+        return decision;
+    }
+    if (!on_object && best.logit < 10) decision.score = std::min(decision.score, 0.5);
+    decision.learns = on_object && (best.logit > k("learn_logit") || track.sights == 0);
+    const Place box = towards(expected, seen, say * k("place_rate"),
+                              say * best.penalty * std::lerp(k("size_alone"), k("size_trusted"), trust));
+    const double rigid = filter_found ? rigidity(track, seen, box) : 0;
+    decision.box = towards(box, track.filter, rigid * k("rigid_place"), rigid * k("rigid_size"));
+    return decision;
+}
+
+std::vector<double> features_at(std::span<const double> search, int side, glm::dvec2 cells) {
+    const int wide = static_cast<int>(std::lround(std::sqrt(search.size())));
+    const glm::dvec2 corner = glm::clamp(0.5 * (wide - side) + cells, 0.0, 1.0 * (wide - side));
+    std::vector<double> features(static_cast<std::size_t>(side) * side);
+    for (int to = 0; to < side * side; ++to) {
+        for (int from = 0; from < wide * wide; ++from) {
+            const glm::dvec2 away =
+                corner + glm::dvec2(glm::ivec2(to % side, to / side) - glm::ivec2(from % wide, from / wide));
+            const glm::dvec2 weights = glm::max(1.0 - glm::abs(away), 0.0);
+            features[to] += weights.x * weights.y * search[from];
+        }
+    }
+    return features;
 }
 
 } // namespace reference::siamese

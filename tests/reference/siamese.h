@@ -6,8 +6,12 @@
 #include <glm/vec4.hpp>
 
 #include <span>
+#include <vector>
 
 namespace reference::siamese {
+
+/// A constant of the method's settings.glsl.
+double k(const char* name);
 
 /// A centre and sides.
 struct Place {
@@ -21,14 +25,18 @@ struct Moved {
     Place last, lent, filter;
     glm::dvec2 searched{}; ///< Where the filter expects the object.
     double filter_score = 0;
-    glm::dvec4 bias{};
-    bool lost = false, first_step = false;
+    glm::dvec2 grown{}, wander{};
+    double accord = 0;
+    unsigned sights = 0;
+    bool lost = false;
 };
 
 struct Decision {
     Place box;
     double score = 0;
     bool found = false;
+    glm::dvec2 found_cells{}, wander{};
+    bool learns = false;
     double lead = 0; ///< Of the best cell's merit over the next one's.
 };
 
@@ -40,5 +48,9 @@ Place expected_place(const Moved& track, double lost_below);
 /// `distances` four maps of them.
 Decision decide(const fn::gfx::detail::SiameseLayout& layout, const Moved& track, std::span<const double> logits,
                 std::span<const float> distances, double lost_below);
+
+/// One channel of a template's features of `side` cells, from that of a search, where the object lies `cells` off
+/// centre.
+std::vector<double> features_at(std::span<const double> search, int side, glm::dvec2 cells);
 
 } // namespace reference::siamese

@@ -46,8 +46,10 @@ void main() {
     int index = pixel.y * side + pixel.x;
 #if SEARCH
     vec4 box = expected_box();
-    int each = templates.length() / tracks.length();
-    for (int i = index; i < each; i += side * side) features[int(item) * each + i] = templates[slot * each + i];
+    int each = templates.length() / (2 * tracks.length());
+    for (int i = index; i < each; i += side * side)
+        features[int(item) * each + i] =
+            mix(templates[2 * slot * each + i], templates[(2 * slot + 1) * each + i], k_recent_share);
 #else
     vec4 box = courses[slot].source;
 #endif

@@ -109,7 +109,11 @@ void main() {
         Sight sight = sight_at(best_cell());
         sight.box = voted_box(sight.box);
         sight.detail = detail_in(sight.box);
-        if (gl_LocalInvocationIndex == 0u) restarts_filter = settle(sight, expected);
+        if (gl_LocalInvocationIndex == 0u) {
+            joints[slot].found_cells =
+                (box_centre(sight.box) - box_centre(expected)) / window_sides(expected.zw) * u_window.w / u_head.z;
+            restarts_filter = settle(sight, expected);
+        }
     }
     if (gl_LocalInvocationIndex == 0u) restarts[u_first + int(gl_WorkGroupID.x)] = restarts_filter ? slot : -1;
 }

@@ -13,13 +13,18 @@ struct Joint {
     vec4 last;          // The track's box before this frame,
     vec4 lent;          // and the filter's.
     vec4 filter_offset; // From the track's box to the filter's, between frames.
-    vec4 bias;          // From the network's box to the one that the track was given, on its first step.
+    vec2 grown;         // The logarithms of the track's sides, less those on its first frame.
+    vec2 wander;        // From the track's box to the network's search, in its sides, while it is not found.
+    vec2 found_cells;   // From the search's centre to the object's,
+    float lesson;       // and the share of the recent features that those there replace.
+    float accord;       // The usual overlap of the filter's box with the network's.
     uint state;         // The track's, while it is lent.
     uint filter_state;
-    uint steps;  // Since the track began or was refreshed.
-    uint doubts; // Frames in a row with too low a score.
-    uint strays; // Frames in a row in which the network was sure and the filter was not on its box.
-    bool leapt;  // Onto what may be another object, and the network has not been certain since.
+    uint sights;  // Frames with the object, since the track began or was refreshed,
+    uint lessons; // and those of them that the recent features have learned from.
+    uint doubts;  // Frames in a row with too low a score.
+    uint strays;  // Frames in a row in which the network was sure and the filter was not on its box.
+    bool leapt;   // Onto what may be another object, and the network has not been certain since.
 };
 
 layout(std430, binding = 3) buffer Joints {
@@ -58,7 +63,7 @@ float filter_trust() {
 vec4 expected_box() {
     Joint joint = joints[slot];
     float share = joint.state == k_lost ? 1.0 : mix(k_doubted_shift, 1.0, filter_trust());
-    vec2 shift = share * (courses[slot].expected - box_centre(joint.lent));
+    vec2 shift = share * (courses[slot].expected - box_centre(joint.lent)) + joint.wander * joint.last.zw;
     return box_around(box_centre(joint.last) + shift,
                       joint.last.zw * pow(tracks[slot].box.zw / joint.lent.zw, vec2(share * k_filter_growth)));
 }

@@ -24,7 +24,8 @@ void main() {
         if (channel < u_features.x)
             slice[lane] = found[(item * u_features.x + channel) * u_features.y + index % u_features.y];
     }
-    templates[slot * each + index] = slice;
+    for (int recent = 0; recent < 2; ++recent) templates[(2 * slot + recent) * each + index] = slice;
     if (index == 0)
-        joints[slot] = Joint(vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), k_tracked, k_tracked, 0u, 0u, 0u, false);
+        joints[slot] = Joint(vec4(0.0), vec4(0.0), vec4(0.0), vec2(0.0), vec2(0.0), vec2(0.0), 0.0, 0.0, k_tracked,
+                             k_tracked, 0u, 0u, 0u, 0u, false);
 }

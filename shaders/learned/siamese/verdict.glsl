@@ -7,8 +7,11 @@ const float k_least_side = 4.0;     // k_min_track_size
 const float k_same_object = 0.4;    // Two boxes that overlap less are not taken for one object's.
 const float k_certain_logit = 10.0; // More than NanoTrack has been seen to give to a look-alike.
 const float k_leapt_score = 0.5;    // Even odds.
-const vec4 k_most_bias = vec4(0.25, 0.25, 0.5, 0.5);
+const float k_leap_ramp = 3.0;      // In logits, on either side of the one at which a leap is half heard.
+const float k_accord_rate = 0.02;   // So the usual overlap is that of about two seconds.
+const float k_overlap_ramp = 0.15;  // On either side of an overlap at which the filter's say is halved.
 const vec4 k_most_offset = vec4(1.0);
+const float k_most_wander = 3.0; // In sides: about as far as the filter searches.
 
 struct Sight {
     vec4 box;
@@ -21,13 +24,26 @@ float chance_of(Sight sight) {
     return 1.0 / (1.0 + exp(-sight.logit / k_temperature));
 }
 
-// A network has its own idea of where an object ends: it may take in the hair of a face that was given without.
-vec4 unbiased(vec4 seen, vec4 expected) {
-    vec4 bias = joints[slot].bias * (1.0 - k_bias_fade);
-    if (joints[slot].steps++ == 0u && iou(seen, expected) > k_same_object)
-        bias = k_bias_share * filter_trust() * clamp(offset_between(seen, expected), -k_most_bias, k_most_bias);
-    joints[slot].bias = bias;
-    return offset_box(seen, bias);
+// Near the expected box the network is accurate even when it is unsure. Elsewhere it may have seen a look-alike, of
+// which the filter is the better judge.
+float hearing(Sight sight, float overlap) {
+    float witness = filter_found() ? smoothstep(0.0, k_witness, tracks[slot].score) : 0.0;
+    float leap = smoothstep(-k_leap_ramp, k_leap_ramp, sight.logit - k_leap_logit - k_veto * witness);
+    return sight.detail * mix(leap, 1.0, smoothstep(0.0, k_agreement, overlap));
+}
+
+// A network has its own idea of where an object ends: it may take in the hair of a face that was given without. The
+// filter keeps to the box that was given, for as long as the object keeps its size and shape. From 0 to 1.
+float rigidity(vec4 box) {
+    float change = (abs(joints[slot].grown.x) + abs(joints[slot].grown.y)) / k_rigid_change;
+    vec2 overlaps = vec2(joints[slot].accord - k_accord, iou(box, tracks[slot].box) - k_same_object);
+    vec2 agreed = smoothstep(-k_overlap_ramp, k_overlap_ramp, overlaps);
+    return filter_found() ? exp(-change * change) * agreed.x * agreed.y : 0.0;
+}
+
+// `rates` are of the centre and of the sides.
+vec4 towards(vec4 from, vec4 to, vec2 rates) {
+    return offset_box(from, rates.xxyy * offset_between(from, to));
 }
 
 vec4 bounded(vec4 box, vec4 last) {
@@ -49,34 +65,55 @@ bool steer_filter(vec4 box, float sure) {
     return restarts;
 }
 
+// The box of a track that was found. `say` is the network's.
+vec4 follow(Sight sight, vec4 expected, float say) {
+    float size_rate = sight.penalty * mix(k_size_alone, k_size_trusted, filter_trust());
+    vec4 box = towards(expected, sight.box, say * vec2(k_place_rate, size_rate));
+    float overlap = filter_found() ? iou(sight.box, tracks[slot].box) : 0.0;
+    joints[slot].accord = mix(joints[slot].accord, overlap, max(k_accord_rate, 1.0 / float(++joints[slot].sights)));
+    box = bounded(towards(box, tracks[slot].box, rigidity(box) * vec2(k_rigid_place, k_rigid_size)), joints[slot].last);
+    joints[slot].grown += log(box.zw / joints[slot].last.zw);
+    joints[slot].wander = vec2(0.0);
+    courses[slot].expected = box_centre(box);
+    courses[slot].source = box;
+    return box;
+}
+
+// The box stays. The filter goes its own way, and the network's search goes with whatever it half sees.
+void coast(Sight sight, vec4 expected, float say) {
+    vec4 last = joints[slot].last;
+    vec2 step = k_wander_rate * say * (box_centre(sight.box) - box_centre(expected)) / last.zw;
+    joints[slot].wander = clamp(joints[slot].wander + step, -k_most_wander, k_most_wander);
+    joints[slot].filter_offset = offset_between(last, tracks[slot].box);
+    joints[slot].filter_state = tracks[slot].state;
+    courses[slot].expected -= box_centre(tracks[slot].box) - box_centre(last);
+}
+
+// For remember.comp. The first sight is learned whatever its logit, as it is nearly the picture that was given.
+void set_lesson(bool on_object, float logit) {
+    bool learns = on_object && (logit > k_learn_logit || joints[slot].sights == 1u);
+    joints[slot].lessons += uint(learns);
+    joints[slot].lesson = learns ? max(k_recent_rate, 1.0 / float(joints[slot].lessons)) : 0.0;
+}
+
 // Says whether the filter must start again from `courses[slot].source`.
 bool settle(Sight sight, vec4 expected) {
-    vec4 last = joints[slot].last, seen = unbiased(sight.box, expected);
-    float trust = filter_trust();
-    float sure = sight.detail * clamp(sight.logit / k_sure_logit, 0.0, 1.0), overlap = iou(seen, expected);
-    // Near the expected box the network is accurate even when it is unsure. Elsewhere it may have seen a look-alike,
-    // of which the filter is the better judge.
-    float leap = pow(max(sure, 1e-6), k_leap_power) * (1.0 - k_veto * trust);
-    float heard = sight.detail * mix(leap, 1.0, smoothstep(0.0, k_agreement, overlap));
+    float sure = sight.detail * clamp(sight.logit / k_sure_logit, 0.0, 1.0), overlap = iou(sight.box, expected);
+    float heard = hearing(sight, overlap);
     float score =
         mix(tracks[slot].score, heard * sure, k_network_say) / (joints[slot].state == k_lost ? k_regain : 1.0);
 
-    vec4 box = last;
+    vec4 last = joints[slot].last, box = last;
     bool found = score >= u_lost_below, restarts = false;
     if (found) {
-        vec2 rates = mix(vec2(k_place_alone, k_size_alone), vec2(k_place_trusted, k_size_trusted), trust);
-        rates *= heard * chance_of(sight) * vec2(1.0, sight.penalty);
-        box = bounded(offset_box(expected, rates.xxyy * offset_between(expected, seen)), last);
+        box = follow(sight, expected, heard * chance_of(sight));
         restarts = steer_filter(box, sure);
-        courses[slot].expected = box_centre(box);
-        courses[slot].source = box;
         joints[slot].leapt =
             (joints[slot].leapt || restarts || overlap < k_same_object) && sight.logit < k_certain_logit;
-    } else { // The box stays, and the filter goes its own way.
-        joints[slot].filter_offset = offset_between(last, tracks[slot].box);
-        joints[slot].filter_state = tracks[slot].state;
-        courses[slot].expected -= box_centre(tracks[slot].box) - box_centre(last);
+    } else {
+        coast(sight, expected, heard * chance_of(sight));
     }
+    set_lesson(found && overlap > k_same_object, sight.logit);
     joints[slot].doubts = found ? 0u : joints[slot].doubts + 1u;
     tracks[slot].box = box;
     tracks[slot].shift = box_centre(box) - box_centre(last);

@@ -30,14 +30,15 @@ std::vector<KernelSource> Siamese::kernels() {
             {"learned/siamese/crop.comp", {{"TILE", k_siamese_tile}, {"SEARCH", false}}},
             {"learned/siamese/keep.comp", {{"LANES", k_siamese_lanes}}},
             {"learned/siamese/crop.comp", {{"TILE", k_siamese_tile}, {"SEARCH", true}}},
-            {"learned/siamese/decide.comp", {}}};
+            {"learned/siamese/decide.comp", {}},
+            {"learned/siamese/remember.comp", {{"LANES", k_siamese_lanes}}}};
 }
 
 Siamese::Siamese(Gpu& gpu, const TrackerDesc& desc, const TrackBlocks& blocks, const SiameseLayout& layout,
                  const SiameseGraphs& graphs, const BufferView& overflow)
     : m_blocks(blocks), m_layout(layout), m_batch(siamese_batch(gpu.limits(), desc.max_tracks)),
       m_filter(make_dcf(gpu, desc)) {
-    const std::size_t templates = tensor_bytes(as_tensor_shape(graphs.head.inputs[0].shape)) * desc.max_tracks;
+    const std::size_t templates = 2 * tensor_bytes(as_tensor_shape(graphs.head.inputs[0].shape)) * desc.max_tracks;
     require_at_most(templates, gpu.limits().storage_block_bytes, "the size in bytes of all tracks' templates");
     const NetworkDesc network{.frames_in_flight = 0, .max_items = m_batch, .precision = graphs.precision};
     m_template_features = make_network(gpu, graphs.template_features, network);
@@ -62,7 +63,7 @@ void Siamese::use(Gpu& gpu, Step step, int first) const {
     m_blocks.bind(gpu);
     gpu.bind(3, m_joints);
     gpu.uniform(0, first);
-    if (step != Step::lend && step != Step::keep)
+    if (step != Step::lend && step != Step::keep && step != Step::remember)
         gpu.uniform(1, glm::vec4(m_layout.square, m_layout.margin,
                                  step == Step::crop_template ? 1 : m_layout.search_scale, m_layout.search_side));
 }
@@ -79,6 +80,21 @@ void Siamese::crop(Gpu& gpu, Step step, int first, int count, const Tensor& crop
     }
     gpu.dispatch(tiles, tiles, std::min(count - first, m_batch));
     gpu.barrier();
+}
+
+/// Only where a part of the search's features can stand for a template's: with as many channels, at the same scale.
+void Siamese::remember(Gpu& gpu, int first, int count) const {
+    const TensorShape kept = tensor_shape(m_features[0]), searched = tensor_shape(m_features[1]);
+    const float zoom =
+        m_layout.search_scale * static_cast<float>(m_layout.template_side) / static_cast<float>(m_layout.search_side);
+    if (kept.c != searched.c || kept.w != kept.h || searched.w != searched.h || kept.w > searched.w ||
+        std::abs(zoom - 1) > 0.01f)
+        return;
+    use(gpu, Step::remember, first);
+    gpu.bind(4, tensor_buffer(m_features[1]));
+    gpu.bind(5, m_templates);
+    gpu.uniform(1, glm::ivec4(slices_of(kept.c), kept.w, searched.w, 0));
+    gpu.dispatch(ceil_div(vec4_count(kept) / m_batch, k_siamese_lanes), std::min(count - first, m_batch));
 }
 
 void Siamese::start(Gpu& gpu, int count) {
@@ -114,9 +130,10 @@ void Siamese::move(Gpu& gpu, int count) {
         gpu.bind(6, m_restarts);
         gpu.uniform(2, glm::vec4(head.output_shapes[0].w, head.output_shapes[0].c, m_layout.stride, 0));
         gpu.dispatch(std::min(count - first, m_batch));
+        gpu.barrier();
+        remember(gpu, first, count);
     }
 
-    gpu.barrier();
     gpu.bind(1, m_restarts);
     m_filter->start(gpu, count);
     m_blocks.bind(gpu);

@@ -13,9 +13,11 @@ namespace fn::gfx::detail {
 /// What siamese keeps of a track beside dcf's model. Joint in joint.glsl.
 struct alignas(16) SiameseJoint {
     Box last, lent;
-    glm::vec4 filter_offset, bias;
+    glm::vec4 filter_offset;
+    glm::vec2 grown, wander, found_cells;
+    float lesson, accord;
     TrackState state, filter_state;
-    std::uint32_t steps, doubts, strays, leapt;
+    std::uint32_t sights, lessons, doubts, strays, leapt;
 };
 
 class Siamese final : public Method {
@@ -32,10 +34,11 @@ public:
 
 private:
     /// In the order of `kernels`.
-    enum class Step { lend, crop_template, keep, crop_search, decide };
+    enum class Step { lend, crop_template, keep, crop_search, decide, remember };
 
     void use(Gpu& gpu, Step step, int first) const;
     void crop(Gpu& gpu, Step step, int first, int count, const Tensor& crops) const;
+    void remember(Gpu& gpu, int first, int count) const;
 
     const TrackBlocks& m_blocks;
     SiameseLayout m_layout;
