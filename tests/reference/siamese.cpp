@@ -132,7 +132,7 @@ Decision decide(const SiameseLayout& layout, const Moved& track, std::span<const
         return decision;
     }
     if (!on_object && best.logit < 10) decision.score = std::min(decision.score, 0.5);
-    decision.learns = on_object && (best.logit > k("learn_logit") || track.sights == 0);
+    decision.learns = on_object && best.logit > k("learn_logit");
     const Place box = towards(expected, seen, say * k("place_rate"),
                               say * best.penalty * std::lerp(k("size_alone"), k("size_trusted"), trust));
     const double rigid = filter_found ? rigidity(track, seen, box) : 0;

@@ -89,11 +89,10 @@ void coast(Sight sight, vec4 expected, float say) {
     courses[slot].expected -= box_centre(tracks[slot].box) - box_centre(last);
 }
 
-// For remember.comp. The first sight is learned whatever its logit, as it is nearly the picture that was given.
-void set_lesson(bool on_object, float logit) {
-    bool learns = on_object && (logit > k_learn_logit || joints[slot].sights == 1u);
+// For remember.comp.
+void set_lesson(bool learns) {
     joints[slot].lessons += uint(learns);
-    joints[slot].lesson = learns ? max(k_recent_rate, 1.0 / float(joints[slot].lessons)) : 0.0;
+    joints[slot].lesson = learns ? max(k_recent_rate, 1.0 / (k_first_weight + float(joints[slot].lessons))) : 0.0;
 }
 
 // Says whether the filter must start again from `courses[slot].source`.
@@ -113,7 +112,7 @@ bool settle(Sight sight, vec4 expected) {
     } else {
         coast(sight, expected, heard * chance_of(sight));
     }
-    set_lesson(found && overlap > k_same_object, sight.logit);
+    set_lesson(found && overlap > k_same_object && sight.logit > k_learn_logit);
     joints[slot].doubts = found ? 0u : joints[slot].doubts + 1u;
     tracks[slot].box = box;
     tracks[slot].shift = box_centre(box) - box_centre(last);
