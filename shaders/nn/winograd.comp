@@ -4,8 +4,6 @@
 // One group owns k_pixels patches in one block of slices. One invocation owns one position (SPLIT is 16) of a tile of
 // those (conv_tile.glsl). Each round transforms CHUNK input Operands into shared memory and multiplies them. At the end
 // the positions meet in shared memory and are transformed back. The weights were transformed when they were packed.
-//
-// barrier() alone orders shared memory. The fence in group_sync() would also wait for the loads that are in flight.
 
 #include "nn/conv_constants.glsl"
 

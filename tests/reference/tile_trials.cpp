@@ -22,7 +22,7 @@ namespace {
 template <class Trial, class Kernel, class Visit>
 void visit_name(Trial& t, Kernel& kernel, const Visit& visit) {
     const auto each = [&](auto&... numbers) { (visit(numbers), ...); };
-    each(t.limits.processors, t.limits.half_arithmetic);
+    each(t.limits.processors, t.limits.shared_bytes, t.limits.half_arithmetic);
     each(t.layer.kind, t.layer.inputs, t.layer.outputs, t.layer.side, t.layer.kernel, t.layer.stride, t.layer.half);
     each(kernel, t.tile.lanes, t.tile.rows, t.tile.slice_lanes, t.tile.slices, t.tile.split, t.tile.chunk, t.tile.stage,
          t.tile.patch.x, t.tile.patch.y);
@@ -110,7 +110,7 @@ std::vector<ConvTile> tiles_to_try(const Limits& limits, const TrialLayer& layer
 std::string trial_name(const TileTrial& trial) {
     std::string name = "tile";
     const auto kernel = static_cast<int>(trial.tile.kernel);
-    visit_name(trial, kernel, [&](int number) { name += " " + std::to_string(number); });
+    visit_name(trial, kernel, [&](std::int64_t number) { name += " " + std::to_string(number); });
     return name;
 }
 

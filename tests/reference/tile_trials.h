@@ -30,7 +30,7 @@ TrialLayer seeded_layer(int seed);
 std::vector<fn::gfx::detail::ConvTile> tiles_to_try(const fn::gfx::Limits& limits, const TrialLayer& layer);
 
 struct TileTrial {
-    fn::gfx::Limits limits; ///< Only `processors` and `half_arithmetic` are kept in text.
+    fn::gfx::Limits limits; ///< Only `processors`, `shared_bytes` and `half_arithmetic` are kept in text.
     TrialLayer layer;
     fn::gfx::detail::ConvTile tile;
     double microseconds = 0;

@@ -78,7 +78,7 @@ bool fits_few_registers(const Limits& limits, const ConvTile& tile) {
                 ceil_div(tile.depth() * 4 * tile.block(), tile.threads());
     }
     // Sums of halves, or halves that are being unpacked.
-    const int running = tile.half ? ceil_div(tile.sums(), limits.half_arithmetic ? 1 : 2) : 0;
+    const int running = !tile.half ? 0 : limits.half_arithmetic ? tile.sums() : tile.rows;
     return tile.threads() <= 384 && tile.sums() + running + 4 * tile.slices + loads <= k_max_live_vec4;
 }
 

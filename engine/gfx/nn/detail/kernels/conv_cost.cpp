@@ -12,8 +12,8 @@ namespace fn::gfx::detail {
 namespace {
 
 // Of one processor of NVIDIA's since Volta. AMD's are alike.
-constexpr int k_warp = 32, k_schedulers = 4, k_most_groups = 32, k_most_registers = 255;
-constexpr double k_processor_registers = 65536, k_processor_shared_bytes = 66e3, k_group_shared_bytes = 1024;
+constexpr int k_warp = 32, k_schedulers = 4, k_most_groups = 16, k_most_registers = 255;
+constexpr double k_processor_registers = 65536;
 
 struct Work {
     // Of one warp.
@@ -118,10 +118,10 @@ double estimate_time(const Limits& limits, const ConvProblem& problem, const Con
     const double groups =
         std::ceil(static_cast<double>(tile_groups(problem, tile)) * problem.items / limits.processors);
     const double held = std::min({work.registers, 1.0 * k_most_registers, k_processor_registers / tile.threads()});
-    const double shared = static_cast<double>(tile_shared_bytes(problem, tile)) + k_group_shared_bytes;
+    // In OpenGL, NVIDIA gives all the groups on a processor no more shared memory than it allows one.
+    const std::size_t fit = limits.shared_bytes / std::max<std::size_t>(tile_shared_bytes(problem, tile), 1);
     const double resident = std::clamp(
-        std::min(k_processor_registers / k_warp / (held * warps), std::floor(k_processor_shared_bytes / shared)), 1.0,
-        1.0 * k_most_groups);
+        std::min(k_processor_registers / k_warp / (held * warps), static_cast<double>(fit)), 1.0, 1.0 * k_most_groups);
 
     const double instructions = steps.rounds * work.round_instructions + work.last_instructions;
     const double issue = std::max(1.0, groups * warps / k_schedulers) * instructions;

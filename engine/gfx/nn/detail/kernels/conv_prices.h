@@ -63,9 +63,9 @@ struct Prices {
 
 /// In the order of Price, as `fngfx-prices` prints them. They suit tests/bench/prices/h200.csv, which has no layer that
 /// is depthwise alone and no card without half arithmetic. So `unpack` and the last three are set by hand.
-inline constexpr Prices k_prices{{20.7, 13.1,     16.3, 30,  69.4, 12.1, 84,   23.5, 1.31, 27.7, 8,    163,     2.21,
-                                  3.64, 13.9,     17.7, 126, 9.65, 22.3, 13.3, 1.91, 10.6, 17.7, 72.8, 0.118,   0.593,
-                                  4.71, 1.25e+03, 190,  485, 46.1, 2.22, 146,  1.56, 3.1,  4.1,  0.04, 0.000106},
+inline constexpr Prices k_prices{{35.9, 8.56,     16.9, 35.3, 79.6, 10.7, 67.1, 11.1, 1.29, 19.3, 8,    113,     2.21,
+                                  3.46, 13.4,     19.8, 117,  10.5, 18.5, 12.2, 1.47, 11.7, 17.5, 119,  0.266,   0.369,
+                                  9.02, 1.04e+03, 229,  592,  31.3, 2.06, 126,  2.03, 3.1,  4.1,  0.04, 0.000106},
                                  1980};
 
 } // namespace fn::gfx::detail
