@@ -27,6 +27,13 @@ bool compiles_in_parallel(const Device& device) {
     return !device.desc.baseline && device.gl.KHR_parallel_shader_compile != 0;
 }
 
+/// As far as the driver's own threads go.
+bool is_compiled(const Device& device, unsigned program) {
+    GLint ready = GL_TRUE;
+    if (compiles_in_parallel(device)) device.gl.GetProgramiv(program, GL_COMPLETION_STATUS_KHR, &ready);
+    return ready == GL_TRUE;
+}
+
 } // namespace
 
 CompilerThreads::CompilerThreads(const Device& device, bool wanted)
@@ -78,7 +85,11 @@ ProgramBuild::ProgramBuild(Device& device, ShaderSource source, bool elsewhere)
         std::make_shared<std::packaged_task<Outcome()>>([&device, program = m_program, glsl = m_source.joined()] {
             if (device.gl.IsProgram(program) != GL_TRUE)
                 return Outcome{.failure = "use_compile_context gave no GL context that shares objects with the first"};
-            Outcome outcome = begin(device, program, glsl)();
+            // Waiting in a GL call would hold the host's too, on NVIDIA. And AMD's link returns before it has compiled.
+            if (compiles_in_parallel(device)) device.gl.MaxShaderCompilerThreadsKHR(1);
+            const std::function<Outcome()> end = begin(device, program, glsl);
+            while (!is_compiled(device, program)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            Outcome outcome = end();
             device.gl.Finish(); // Only then is another context sure to see the program.
             return outcome;
         });
@@ -92,10 +103,7 @@ ProgramBuild::~ProgramBuild() {
 }
 
 bool ProgramBuild::is_ready(std::chrono::duration<float, std::milli> patience) const {
-    if (m_elsewhere) return m_outcome.wait_for(patience) == std::future_status::ready;
-    GLint ready = GL_TRUE;
-    if (compiles_in_parallel(*m_device)) m_device->gl.GetProgramiv(m_program, GL_COMPLETION_STATUS_KHR, &ready);
-    return ready == GL_TRUE;
+    return m_elsewhere ? m_outcome.wait_for(patience) == std::future_status::ready : is_compiled(*m_device, m_program);
 }
 
 unsigned ProgramBuild::finish() {
