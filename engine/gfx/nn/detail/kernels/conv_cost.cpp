@@ -18,6 +18,7 @@ constexpr double k_processor_registers = 65536;
 struct Work {
     // Of one warp.
     double round_instructions = 0, last_instructions = 0;
+    double ahead_instructions = 0; // With several rounds, the loads are in the code twice.
     double round_pipe = 0, last_pipe = 0;
     double round_wait = 0, first_wait = 0;
     double registers = 0; // of one invocation
@@ -51,6 +52,7 @@ Work product_work(const Limits& limits, const ConvGeometry& conv, const ConvTile
         tile.chunk * (multiply_instructions(limits, conv, tile, price) + operands + price[own_load] * own_loads);
     if (tile.kernel == ConvKernel::direct && conv.taps() > 1)
         work.round_instructions += price[tap_place] * (tile.stage ? input_jobs : tile.chunk * tile.rows);
+    if (steps.rounds > 1) work.ahead_instructions = price[load_ahead] * jobs;
     work.last_instructions = price[output] * ceil_div(tile.sums(), tile.split);
     work.round_pipe =
         tile.chunk * operands * price[unpaired ? unpaired_read : paired_read] + price[pipe_staged_load] * jobs;
@@ -131,7 +133,8 @@ double estimate_time(const Limits& limits, const ConvProblem& problem, const Con
         (price[start_wait] + work.first_wait + steps.rounds * work.round_wait + price[instruction_wait] * instructions);
     // Near the largest of the four, and somewhat more where two are close.
     const double bound = std::cbrt(cube(issue) + cube(pipe) + cube(groups * work.traffic) + cube(latency));
-    const double fetching = price[cold_instruction] * (work.round_instructions + work.last_instructions);
+    const double fetching =
+        price[cold_instruction] * (work.ahead_instructions + work.round_instructions + work.last_instructions);
     return price[dispatch] + (bound + fetching) / price.cycles_per_microsecond;
 }
 

@@ -10,6 +10,7 @@ enum class Price : std::uint8_t {
     // Instructions of one warp.
     round,            ///< The loop and the barriers of a round.
     staged_load,      ///< One that an invocation puts in shared memory.
+    load_ahead,       ///< The same again, for the next round.
     own_load,         ///< One that it multiplies itself.
     tap_place,        ///< Finding where a tap lies, and whether in the padding.
     output,           ///< The epilogue and the store of a slice.
@@ -63,9 +64,10 @@ struct Prices {
 
 /// In the order of Price, as `fngfx-prices` prints them. They suit tests/bench/prices/h200.csv, which has no layer that
 /// is depthwise alone and no card without half arithmetic. So `unpack` and the last three are set by hand.
-inline constexpr Prices k_prices{{35.9, 8.56,     16.9, 35.3, 79.6, 10.7, 67.1, 11.1, 1.29, 19.3, 8,    113,     2.21,
-                                  3.46, 13.4,     19.8, 117,  10.5, 18.5, 12.2, 1.47, 11.7, 17.5, 119,  0.266,   0.369,
-                                  9.02, 1.04e+03, 229,  592,  31.3, 2.06, 126,  2.03, 3.1,  4.1,  0.04, 0.000106},
+inline constexpr Prices k_prices{{58.5, 4.47, 60.1, 18,   31.5, 74.8,  9.44,  54.3, 10.6,     1.27,
+                                  19.3, 8,    114,  2.18, 3.33, 13.1,  17.7,  116,  10.6,     18.3,
+                                  12.7, 1.36, 11.3, 20.6, 119,  0.259, 0.263, 12.5, 1.04e+03, 192,
+                                  654,  22.6, 2.06, 126,  1.98, 3.1,   4.1,   0.04, 0.000106},
                                  1980};
 
 } // namespace fn::gfx::detail
