@@ -135,6 +135,16 @@ TEST_CASE("a resize into the output is right when it is computed by the slice") 
     CHECK(check_graph(model.load()).size() == 1);
 }
 
+TEST_CASE("an output is held to a storage block by its own size, not with its channels rounded up") {
+    const test::OwnContext small({.baseline = true});
+    ModelText model{.inputs = {{"x", {1, 5, 8, 8}}},
+                    .weights = {{.name = "scales", .shape = {4}, .values = {1, 1, 110, 110}}},
+                    .nodes = {{"Resize", {"x", "", "scales"}, "y", {{"mode", std::string("linear")}}}}};
+    CHECK_OK(network_create(model.load())); // 15.5 MB; with 8 channels, 24.8.
+    model.weights[0].values = {1, 1, 120, 120};
+    CHECK_REFUSED(network_create(model.load()), limit_exceeded, "the limit is 16777216");
+}
+
 TEST_CASE("no barrier lies between independent steps") {
     const ModelText model{
         .inputs = {{"x", {1, 4, 8, 8}}},

@@ -1,6 +1,6 @@
 // Fills a network's batch with each listed track's template or, with SEARCH, its search, and counts the items.
-// One invocation owns one pixel, and layer z of the groups owns item z. With SEARCH that layer also copies the track's
-// template features to the head's input.
+// One invocation owns one pixel, and layer z of the groups owns item z. With SEARCH that layer also mixes the track's
+// first and recent features into the head's input.
 #include "learned/siamese/joint.glsl"
 #include "learned/siamese/window.glsl"
 

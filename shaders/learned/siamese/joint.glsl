@@ -13,7 +13,7 @@ struct Joint {
     vec4 last;          // The track's box before this frame,
     vec4 lent;          // and the filter's.
     vec4 filter_offset; // From the track's box to the filter's, between frames.
-    vec2 grown;         // The logarithms of the track's sides, less those on its first frame.
+    vec2 grown;         // The logarithms of the track's sides, less those when it began or was refreshed.
     vec2 wander;        // From the track's box to the network's search, in its sides, while it is not found.
     vec2 found_cells;   // From the search's centre to the object's,
     float lesson;       // and the share of the recent features that those there replace.

@@ -2,9 +2,9 @@
 // object's colours, and a prior on how far the object moves. The maps have a value for every half cell, and a parabola
 // refines the best.
 //
-// One group owns one window. Each of its two or four layers owns a share of the slices in turn, and then every other
-// row of the maps. An invocation owns eight cells, then eight frequencies, then eight shifts with the half step to the
-// right of each.
+// One group owns one window. Each of its two or four layers owns a share of the slices in turn, and then a share of
+// the maps' rows. An invocation owns eight cells, then eight frequencies, then eight shifts, or four with four layers,
+// with the half step to the right of each.
 #include "vision/dcf/spectrum.glsl"
 #include "vision/dcf/verdict.glsl"
 

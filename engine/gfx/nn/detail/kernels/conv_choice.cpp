@@ -58,7 +58,7 @@ std::optional<ConvTile> staged_depthwise_tile(const Limits& limits, const ConvPr
     if (conv.taps() < k_least_taps || conv.taps() > k_most_taps || std::max(conv.stride.x, conv.stride.y) > 2 ||
         std::max(conv.extent().x, conv.extent().y) > k_longest_reach)
         return {};
-    const std::int64_t outputs = std::int64_t{vec4_count(conv.output)} * problem.items / limits.processors;
+    const int outputs = vec4_count(conv.output) / limits.processors;
     ConvTile tile{.kernel = ConvKernel::depthwise, .rows = outputs >= k_outputs_for_four_rows ? 4 : 2, .stage = true};
     for (const int axis : {0, 1}) tile.patch[axis] = ceil_div(conv.grid()[axis], ceil_div(conv.grid()[axis], k_side));
     tile.patch.y = round_up(tile.patch.y, tile.rows);

@@ -315,7 +315,8 @@ private:
         return frame.channels >= 4 && writer.cost() < 2 * element_cost;
     }
 
-    /// A network's only output is written by the step that computes it, if that leaves it in its order.
+    /// A network's only output is written by the step that computes it, if that leaves it in its order. Otherwise the
+    /// gathering step stays, and works by the slice where that is cheaper.
     void write_output_directly(ValueId last, const Shape& shape) {
         // It takes the gathering step or a stored half to forget the last run's overflow: see nn/generated.glsl.
         const auto is_half = [](const std::optional<Placement>& placement) { return placement && placement->half; };
@@ -355,6 +356,7 @@ private:
             for (const ValueId source : sources) job.level = std::max(job.level, m_jobs[source].level + 1);
             for (const ValueId source : sources) last_read[source] = std::max(last_read[source], job.level);
             jobs.push_back(job);
+            if (m_plan.placement(value).page == m_plan.output_page) continue; // Its channels are not padded.
             require_at_most(m_plan.vectors(value) * 16 * m_plan.items(), m_desc.block_bytes,
                             text("the size in bytes of a tensor of ", describe(m_nodes[value].shape),
                                  m_plan.items() > 1 ? text(" for each of ", m_plan.items(), " items") : ""));
