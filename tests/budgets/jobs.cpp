@@ -136,6 +136,7 @@ void siamese(const std::string& folder) {
 void identities(const std::string& folder) {
     const ReidModel reid = made(onnx_load_reid(test::write_toy_reid(folder)));
     track({.method = TrackerMethod::ncc, .rules = TrackerRules::identities, .reid = &reid});
+    track({.method = TrackerMethod::ncc, .max_tracks = 1024, .rules = TrackerRules::identities});
 }
 
 void crops_and_points(const std::string& folder) {

@@ -86,7 +86,8 @@ ProgramBuild::ProgramBuild(Device& device, ShaderSource source, bool elsewhere)
             if (device.gl.IsProgram(program) != GL_TRUE)
                 return Outcome{.failure = "use_compile_context gave no GL context that shares objects with the first"};
             // Waiting in a GL call would hold the host's too, on NVIDIA. And AMD's link returns before it has compiled.
-            const CompilerThreads threads(device, true);
+            // The context is the library's own, so it keeps the threads. ~0 is a context's default on Mesa.
+            if (compiles_in_parallel(device)) device.gl.MaxShaderCompilerThreadsKHR(~0u);
             const std::function<Outcome()> end = begin(device, program, glsl);
             while (!is_compiled(device, program)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
             Outcome outcome = end();

@@ -1,29 +1,39 @@
 // Pairs tracks with detections, best gains first, and then corrects, misses, begins and names tracks.
 //
 // Each track offers itself to its best detection, and to its next whenever a better offer pushes it out, until none is.
-// One group; an invocation owns one slot and one detection.
+// One group, as slots.glsl shares it out; the requests are detections.
 #include "vision/identities/keyframe.glsl"
 #include "vision/identities/publish.glsl"
 
 layout(location = 2) uniform int u_row; // The keyframe's.
 
 shared uint s_held[k_max_detections]; // The best offer that each detection has had.
+shared uint s_choice[k_max_tracks];   // What each slot offers itself to, or 0,
+shared int s_cursor[k_max_tracks];    // and where that is among the choices.
 shared uint s_named[k_max_detections / 32];
-shared int s_last_round, s_newcomer_count, s_match_count, s_surprises;
+shared int s_last_round, s_match_count, s_surprises;
 
 const float k_surprise_steps = 65536.0; // Their sum is an integer, so that its order does not matter.
 
-// Gives the detection of this invocation's slot, or -1.
-int pair_up() {
-    int own = own_index(), next = first_choice(own);
-    uint choice = owns_track() ? choices[next] : 0u;
+// Goes down a slot's choices until one holds its offer. Says whether that pushed in anew.
+bool make_offer(int slot) {
+    for (; s_choice[slot] != 0u; s_choice[slot] = choices[++s_cursor[slot]]) {
+        uint mine = offer(s_choice[slot] >> 10, slot), held = atomicMax(s_held[partner_of(s_choice[slot])], mine);
+        if (mine >= held) return mine > held;
+    }
+    return false;
+}
+
+// Leaves each slot's pair in s_choice.
+void pair_up() {
+    EACH_OWNED(own) {
+        s_cursor[own] = first_choice(own);
+        s_choice[own] = has_track(own) ? choices[first_choice(own)] : 0u;
+    }
     for (int round = 0;; ++round) {
         bool offered = false;
-        while (choice != 0u) {
-            uint mine = offer(choice >> 10, own), held = atomicMax(s_held[partner_of(choice)], mine);
-            offered = mine > held;
-            if (mine >= held) break;
-            choice = choices[++next];
+        EACH_OWNED(own) {
+            if (make_offer(own)) offered = true;
         }
         if (offered) atomicMax(s_last_round, round);
         group_sync();
@@ -31,7 +41,6 @@ int pair_up() {
         group_sync();
         if (settled) break;
     }
-    return choice != 0u ? partner_of(choice) : -1;
 }
 
 // A detection that is left begins no track on top of one that was taken, though that may score less.
@@ -75,53 +84,74 @@ void miss(int slot) {
     if (lives[slot].id == 0u) end_identity(slot);
 }
 
+// The detection that has just proven a slot's track, or -1.
+int proof_of(int slot) {
+    return has_track(slot) && lives[slot].id == 0u && is_proven(lives[slot]) ? lives[slot].detection : -1;
+}
+
+uint named_before(int detection) {
+    int rank = 0;
+    for (int i = 0; i * 32 < detection; ++i) rank += members_before(s_named[i], i, detection);
+    return uint(rank);
+}
+
 // Tracks that are now proven take ids in the order of their detections, for as long as there are ids. Gives how many.
-uint name_tracks(int detection, uint last_id) {
-    int own = own_index();
-    bool proven = detection >= 0 && lives[own].id == 0u && is_proven(lives[own]);
-    if (proven) atomicOr(s_named[detection / 32], 1u << (detection % 32));
-    group_sync();
-    int rank = 0, total = 0;
-    for (int i = 0; i * 32 < sighting_count; ++i) {
-        rank += members_before(s_named[i], i, detection);
-        total += bitCount(s_named[i]);
+uint name_tracks(uint last_id) {
+    EACH_OWNED(own) {
+        int detection = proof_of(own);
+        if (detection >= 0) atomicOr(s_named[detection / 32], 1u << (detection % 32));
     }
-    if (proven && uint(rank) < ~0u - last_id) tracks[own].id = lives[own].id = last_id + 1u + uint(rank);
-    return min(uint(total), ~0u - last_id);
+    group_sync();
+    EACH_OWNED(own) {
+        int detection = proof_of(own);
+        uint rank = named_before(detection);
+        if (detection >= 0 && rank < ~0u - last_id) tracks[own].id = lives[own].id = last_id + 1u + rank;
+    }
+    return min(named_before(sighting_count), ~0u - last_id);
+}
+
+// Tracks that the method no longer follows give way to newcomers, the longest unseen first.
+float idleness_of(int slot) {
+    if (!has_track(slot)) return 0.0;
+    Estimate e = estimates[estimate_index(u_row, slot)];
+    return is_followed(lives[slot], e) ? 0.0 : 1.0 + e.since;
 }
 
 void main() {
-    int own = own_index();
     uint last_id = LAST_ID;
-    s_held[own] = 0u;
-    if (own < s_named.length()) s_named[own] = 0u;
-    if (own == 0) s_last_round = -1, s_newcomer_count = s_match_count = s_surprises = 0;
+    EACH_OWNED(own) {
+        s_held[own] = 0u;
+    }
+    if (own_index() < s_named.length()) s_named[own_index()] = 0u;
+    if (own_index() == 0) s_last_round = -1, s_match_count = s_surprises = 0;
     open_identities();
 
-    int detection = pair_up();
-    if (detection >= 0) correct(own, detection);
-    if (detection < 0 && owns_track()) miss(own);
-
-    bool newcomer = own < sighting_count && is_newcomer(own);
-    if (newcomer) atomicAdd(s_newcomer_count, 1);
-    if (own < sighting_count && sightings[own].state == k_unusable) atomicAdd(UNPLACED, 1u);
+    pair_up();
+    EACH_OWNED(own) {
+        if (s_choice[own] != 0u) correct(own, partner_of(s_choice[own]));
+        if (s_choice[own] == 0u && has_track(own)) miss(own);
+        share_idleness(own, idleness_of(own));
+        if (own < sighting_count && is_newcomer(own)) want_slot(own);
+        if (own < sighting_count && sightings[own].state == k_unusable) atomicAdd(UNPLACED, 1u);
+    }
     group_sync();
-    float idleness = 0.0;
-    if (owns_track() && !is_followed(lives[own], estimates[estimate_index(u_row, own)]))
-        idleness = 1.0 + estimates[estimate_index(u_row, own)].since;
-    make_room(s_newcomer_count, idleness);
-    int placed, rank = place_newcomers(sighting_count, newcomer, k_max_tracks, placed);
-    if (rank >= 0) {
-        detection = s_newcomers[rank];
+    int newcomers = 0;
+    for (int i = 0; i * 32 < sighting_count; ++i) newcomers += bitCount(s_wanted[i]);
+    make_room(newcomers);
+    int placed = place_newcomers(sighting_count, k_max_tracks);
+    EACH_OWNED(own) {
+        int rank = newcomer_rank(own, placed);
+        if (rank < 0) continue;
+        int detection = s_newcomers[rank];
         vec4 box = sightings[detection].box * u_picture.zwzw;
         begin_identity(own, box, box, with_detection(new_life(0u, k_no_class), detection), clue_at(detection).error);
     }
-    uint named = name_tracks(detection, last_id);
+    uint named = name_tracks(last_id);
 
     close_identities(); // Its barrier also keeps LAST_ID until every invocation has read it.
     close_fresh();
-    if (own == 0) {
-        atomicAdd(UNPLACED, uint(s_newcomer_count - placed));
+    if (own_index() == 0) {
+        atomicAdd(UNPLACED, uint(newcomers - placed));
         LAST_ID += named;
         noise = learned_noise(noise, float(s_surprises) / k_surprise_steps, float(s_match_count));
     }

@@ -1,4 +1,4 @@
-// The host's own changes to the set of tracks. One group; an invocation owns one slot and one request.
+// The host's own changes to the set of tracks. One group, as slots.glsl shares it out.
 #define REQUESTS_BINDING 7
 #include "vision/identities/publish.glsl"
 #include "vision/tracker/requests.glsl"
@@ -28,18 +28,23 @@ void refresh_identity(int slot, Request request) {
 }
 
 void main() {
-    int own = own_index();
     open_identities();
-    if (owns_track()) {
-        if (u_action == k_refresh && is_named(own)) refresh_identity(own, requests[0]);
-        if (u_action == k_remove && is_named(own)) end_identity(own);
-        if (u_action == k_rescale) rescale_identity(own);
+    EACH_OWNED(own) {
+        if (has_track(own)) {
+            if (u_action == k_refresh && is_named(own)) refresh_identity(own, requests[0]);
+            if (u_action == k_remove && is_named(own)) end_identity(own);
+            if (u_action == k_rescale) rescale_identity(own);
+        }
+        // The host cannot see tentative tracks, so they give way to its own.
+        share_idleness(own, has_track(own) && lives[own].id == 0u ? 1.0 : 0.0);
     }
+    group_sync();
+    make_room(added_count());
 
-    // The host cannot see tentative tracks, so they give way to its own.
-    make_room(added_count(), owns_track() && lives[own].id == 0u ? 1.0 : 0.0);
-    int rank = place_requests();
-    if (rank >= 0) {
+    int placed = place_requests();
+    EACH_OWNED(own) {
+        int rank = newcomer_rank(own, placed);
+        if (rank < 0) continue;
         Request request = requests[rank];
         begin_identity(own, request.source, request.start, new_life(request.id, request.class_id), 1.0);
     }

@@ -65,32 +65,36 @@ void begin_identity(int slot, vec4 source, vec4 start, Life life, float error) {
     for (int i = slot; i < estimates.length(); i += tracks.length()) estimates[i] = e;
 }
 
-// Ends tracks until `wanted` slots are free: those of the greatest `idleness` first, and none that has 0.
-void make_room(int wanted, float idleness) {
-    int own = own_index();
-    s_idleness[own] = own >= tracks.length() ? 0.0 : owns_track() ? idleness : 1e30;
-    group_sync();
-    if (wanted == 0 || !owns_track() || idleness == 0.0) return;
-    int before = 0;
-    for (int i = 0; i < tracks.length(); ++i)
-        before += int(s_idleness[i] > idleness || (s_idleness[i] == idleness && i < own));
-    if (before < wanted) end_identity(own);
+// For make_room, of every slot that an invocation owns.
+void share_idleness(int slot, float idleness) {
+    s_idleness[slot] = slot >= tracks.length() ? 0.0 : has_track(slot) ? idleness : 1e30;
+}
+
+// After a barrier, ends tracks until `wanted` slots are free: the idlest first, and none whose idleness is 0.
+void make_room(int wanted) {
+    EACH_OWNED(own) {
+        float idleness = s_idleness[own];
+        if (wanted == 0 || idleness == 0.0 || !has_track(own)) continue;
+        int before = 0;
+        for (int i = 0; i < tracks.length(); ++i)
+            before += int(s_idleness[i] > idleness || (s_idleness[i] == idleness && i < own));
+        if (before < wanted) end_identity(own);
+    }
 }
 
 // Publishes every track as it is on the last update, and lists those that the method follows.
 void close_identities() {
-    int own = own_index();
-    bool followed = false;
-    if (owns_track()) {
+    EACH_OWNED(own) {
+        if (!has_track(own)) continue;
         Life life = lives[own];
         Estimate e = estimates[estimate_index(u_last_row, own)];
-        followed = is_followed(life, e);
+        if (is_followed(life, e)) list_track(own);
         if (life.id != 0u) publish_track(own, life, e);
         if (life.id != 0u) atomicAdd(s_public, 1);
         if (life.id == 0u) atomicAdd(s_tentative, 1);
     }
-    close_list(followed);
-    if (own != 0) return;
+    close_list();
+    if (own_index() != 0) return;
     LIVE_COUNT = uint(s_public);
     TENTATIVE_COUNT = uint(s_tentative);
 }

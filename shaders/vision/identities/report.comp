@@ -1,6 +1,6 @@
 // Ends a step: moves the estimates on to this frame with what the method found, forgets tracks, and publishes the rest.
 //
-// One group; an invocation owns one slot.
+// One group, as slots.glsl shares it out.
 #include "vision/camera/motion.glsl"
 #include "vision/identities/publish.glsl"
 #include "vision/tracker/pan.glsl"
@@ -65,25 +65,34 @@ void move_on(int slot, Life life, Estimate before, Motion motion) {
 }
 
 void main() {
-    int own = own_index();
-    if (own == 0) s_place_count = 0;
+    if (own_index() == 0) s_place_count = 0;
     open_pan();
     open_identities();
-    Life life = lives[min(own, tracks.length() - 1)];
-    Estimate before = estimates[estimate_index(u_rows.x, min(own, tracks.length() - 1))];
-    bool followed = owns_track() && is_followed(life, before);
-    s_places[own] = followed ? best_place(life, before) : vec4(0.0);
-    if (followed) atomicMax(s_place_count, own + 1);
+    // Every load has a slot in range, so that none waits to learn whether its slot is in use.
+    int last_slot = tracks.length() - 1;
+    EACH_OWNED(own) {
+        Life life = lives[min(own, last_slot)];
+        Estimate before = estimates[estimate_index(u_rows.x, min(own, last_slot))];
+        bool followed = has_track(own) && is_followed(life, before);
+        s_places[own] = followed ? best_place(life, before) : vec4(0.0);
+        if (followed) atomicMax(s_place_count, own + 1);
+    }
     group_sync();
 
     Motion motion = motions[u_rows.y];
-    if (owns_track() && (u_all_tracks || life.detection >= 0)) move_on(own, life, before, motion);
+    EACH_OWNED(own) {
+        Life life = lives[min(own, last_slot)];
+        Estimate before = estimates[estimate_index(u_rows.x, min(own, last_slot))];
+        if (has_track(own) && (u_all_tracks || life.detection >= 0)) move_on(own, life, before, motion);
+    }
     // Tracks that are catching up stay listed until they have.
     if (u_rows.y != u_last_row) return;
-    if (owns_track() && (lives[own].cut_off != 0u || lives[own].hidden_for > u_remember)) end_identity(own);
+    EACH_OWNED(own) {
+        if (has_track(own) && (lives[own].cut_off != 0u || lives[own].hidden_for > u_remember)) end_identity(own);
+    }
     close_identities();
     vec2 median = median_shift();
-    if (own != 0 || !u_all_tracks) return;
+    if (own_index() != 0 || !u_all_tracks) return;
     store_vector(0, median);
     publish_motion(motion);
 }

@@ -117,12 +117,13 @@ void main() {
     if (partner >= 0) {
         refresh_track(own, s_detected[partner], s_detected[partner]);
         tracks[own].class_id = s_classes[partner];
-    } else if (owns_track()) {
+    } else if (has_track(own)) {
         miss(own);
     }
 
-    int placed, ids_left = int(min(~0u - last_id, uint(k_max_tracks)));
-    int rank = place_newcomers(detections, s_detection_offers[own] != k_taken, ids_left, placed);
+    if (s_detection_offers[own] != k_taken) want_slot(own);
+    int ids_left = int(min(~0u - last_id, uint(k_max_tracks)));
+    int placed = place_newcomers(detections, ids_left), rank = newcomer_rank(own, placed);
     if (rank >= 0) {
         partner = s_newcomers[rank];
         begin_track(own, s_detected[partner], s_detected[partner], box_class(partner), last_id + 1u + uint(rank));
@@ -135,9 +136,7 @@ void main() {
 
     close_roster(); // Its barrier also keeps LAST_ID until every invocation has read it.
     if (own == 0) {
-        int wanted = 0;
-        for (int i = 0; i * 32 < detections; ++i) wanted += bitCount(s_wanted[i]);
-        atomicAdd(unplaced, uint(wanted - placed));
+        atomicAdd(unplaced, uint(ranks_of(detections).y - placed));
         LAST_ID += uint(placed);
     }
 }

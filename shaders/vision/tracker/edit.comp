@@ -11,7 +11,7 @@ void rescale_track(int slot) {
 void main() {
     int own = own_index();
     open_roster();
-    if (owns_track()) {
+    if (has_track(own)) {
         if (u_action == k_refresh && is_named(own)) {
             refresh_track(own, requests[0].source, requests[0].start);
             forget_detections(own);
@@ -20,7 +20,7 @@ void main() {
         if (u_action == k_rescale) rescale_track(own);
     }
 
-    int rank = place_requests();
+    int rank = newcomer_rank(own, place_requests());
     if (rank >= 0) {
         Request request = requests[rank];
         begin_track(own, request.source, request.start, request.class_id, request.id);

@@ -35,13 +35,16 @@ void rescale_course(int slot) {
     courses[slot].detected_at *= u_scale;
 }
 
-// Gives the request that this invocation's slot received, or -1.
+// Gives how many found room.
 int place_requests() {
-    int added = added_count(), placed;
-    int rank = place_newcomers(added, own_index() < added, added, placed);
+    int added = added_count();
+    EACH_OWNED(own) {
+        if (own < added) want_slot(own);
+    }
+    int placed = place_newcomers(added, added);
     if (own_index() == 0 && added > 0) {
         LAST_ID = requests[added - 1].id;
         UNPLACED += uint(added - placed);
     }
-    return rank;
+    return placed;
 }

@@ -15,7 +15,8 @@ void retire_track(int slot) {
 }
 
 void close_roster() {
-    close_list(owns_track());
+    if (has_track(own_index())) list_track(own_index());
+    close_list();
     close_fresh();
     if (own_index() == 0) LIVE_COUNT = uint(s_live);
 }

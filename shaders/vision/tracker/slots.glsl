@@ -1,16 +1,19 @@
 // Beginning, refreshing and ending tracks, for the kernels that decide which slots are in use, under either rules.
 //
-// They run as one group. Invocation i owns slot i and request i.
+// They run as one group. Invocation i owns slot i and request i, and with more TURNS every LANES-th after them.
 #include "group.glsl"
 #include "vision/tracker/tracks.glsl"
 
 const int k_max_tracks = 1024;
 
-// No fewer than there are slots or requests.
+// Their product is no less than the number of slots or requests.
 #ifndef LANES
 #define LANES 1024
+#define TURNS 1
 #endif
 layout(local_size_x = LANES) in;
+
+#define EACH_OWNED(own) for (int own = own_index(), turn = 0; turn < TURNS; own += LANES, ++turn)
 
 // The slots that begin or are refreshed, and then -1.
 layout(std430, binding = 5) writeonly buffer Fresh {
@@ -37,8 +40,8 @@ int own_index() {
     return int(gl_LocalInvocationIndex);
 }
 
-bool owns_track() {
-    return own_index() < tracks.length() && tracks[own_index()].state != k_empty;
+bool has_track(int slot) {
+    return slot < tracks.length() && tracks[slot].state != k_empty;
 }
 
 void open_roster() {
@@ -47,18 +50,24 @@ void open_roster() {
     group_sync();
 }
 
-// Lists the tracks that the method follows.
-void close_list(bool followed) {
-    int own = own_index();
-    if (followed) listed[atomicAdd(s_live, 1)] = own;
+// The method follows the tracks that are listed.
+void list_track(int slot) {
+    listed[atomicAdd(s_live, 1)] = slot;
+}
+
+void close_list() {
     group_sync();
-    if (own >= s_live && own < tracks.length()) listed[own] = -1;
-    if (own == 0) FOLLOWED_COUNT = uint(s_live);
+    EACH_OWNED(own) {
+        if (own >= s_live && own < tracks.length()) listed[own] = -1;
+    }
+    if (own_index() == 0) FOLLOWED_COUNT = uint(s_live);
 }
 
 // After close_list.
 void close_fresh() {
-    if (own_index() >= s_fresh && own_index() < tracks.length()) fresh[own_index()] = -1;
+    EACH_OWNED(own) {
+        if (own >= s_fresh && own < tracks.length()) fresh[own] = -1;
+    }
 }
 
 int track_word(int slot) {
@@ -101,23 +110,35 @@ int members_before(uint word, int index, int member) {
     return bitCount(bitfieldExtract(word, 0, clamp(member - 32 * index, 0, 32)));
 }
 
-// Hands at most `most` free slots, in order, to those of the first `requests` invocations that pass `wanted`. Gives the
-// rank in `s_newcomers` of the request that this invocation's slot received, or -1; and in `placed`, how many found
-// room.
-int place_newcomers(int requests, bool wanted, int most, out int placed) {
-    int own = own_index();
-    bool vacant = own < tracks.length() && !owns_track();
-    if (vacant) atomicOr(s_free[own / 32], 1u << (own % 32));
-    if (wanted) atomicOr(s_wanted[own / 32], 1u << (own % 32));
-    group_sync();
-    ivec2 rank = ivec2(0), total = ivec2(0); // Among the free slots, and among the newcomers.
-    for (int i = 0; i * 32 < max(tracks.length(), requests); ++i) {
-        uvec2 words = uvec2(s_free[i], s_wanted[i]);
-        rank += ivec2(members_before(words.x, i, own), members_before(words.y, i, own));
-        total += bitCount(words);
+// How many slots before `index` are free, and how many requests before it want one.
+ivec2 ranks_of(int index) {
+    ivec2 ranks = ivec2(0);
+    for (int i = 0; i * 32 < index; ++i)
+        ranks += ivec2(members_before(s_free[i], i, index), members_before(s_wanted[i], i, index));
+    return ranks;
+}
+
+void want_slot(int request) {
+    atomicOr(s_wanted[request / 32], 1u << (request % 32));
+}
+
+// Hands at most `most` free slots, in order, to those of the first `requests` that want one. Gives how many found room.
+int place_newcomers(int requests, int most) {
+    EACH_OWNED(own) {
+        if (own < tracks.length() && !has_track(own)) atomicOr(s_free[own / 32], 1u << (own % 32));
     }
-    if (wanted) s_newcomers[rank.y] = own;
     group_sync();
-    placed = min(min(total.x, total.y), most);
-    return vacant && rank.x < placed ? rank.x : -1;
+    EACH_OWNED(own) {
+        if (bitfieldExtract(s_wanted[own / 32], own % 32, 1) != 0u) s_newcomers[ranks_of(own).y] = own;
+    }
+    ivec2 total = ranks_of(max(tracks.length(), requests));
+    group_sync();
+    return min(min(total.x, total.y), most);
+}
+
+// After that, the rank in `s_newcomers` of the request that a slot received, or -1.
+int newcomer_rank(int slot, int placed) {
+    if (bitfieldExtract(s_free[slot / 32], slot % 32, 1) == 0u) return -1;
+    int rank = ranks_of(slot).x;
+    return rank < placed ? rank : -1;
 }

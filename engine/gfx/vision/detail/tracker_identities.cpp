@@ -31,18 +31,24 @@ Buffer first_keyframe(Gpu& gpu, const TrackerDesc& desc) {
     return buffer;
 }
 
-/// Intel's GPUs have a quarter of the registers for each invocation of a group of 1,024, and the estimates do not fit.
-/// So the kernels of slots.glsl take that size only for more slots or detections than this.
-constexpr int k_usual_lanes = 384;
+constexpr int k_most_lanes = 384;
+
+/// For slots.glsl. Intel's GPUs have a quarter of the registers for each invocation of a group of 1,024, and the
+/// estimates do not fit. So past k_most_lanes slots or detections, an invocation takes several in turn.
+Defines slot_shares(int count) {
+    constexpr int k_turns = 4;
+    if (count <= k_most_lanes) return {{"LANES", k_most_lanes}, {"TURNS", 1}};
+    return {{"LANES", k_max_tracks / k_turns}, {"TURNS", k_turns}};
+}
 
 std::vector<KernelSource> identity_kernels(const TrackerDesc& desc) {
     const Define least{"MIN_SIZE", k_min_track_size}, most{"MAX_SIZE", k_max_track_size};
     const Define looks{"NETWORK_QUADS", network_quads(desc)};
-    const Define lanes{"LANES", desc.max_tracks <= k_usual_lanes ? k_usual_lanes : k_max_tracks};
-    return {{"vision/identities/edit.comp", {lanes}},  {"vision/identities/describe.comp", {least, most, looks}},
-            {"vision/identities/rank.comp", {looks}},  {"vision/identities/assign.comp", {lanes}},
+    const Defines shares = slot_shares(desc.max_tracks);
+    return {{"vision/identities/edit.comp", shares},   {"vision/identities/describe.comp", {least, most, looks}},
+            {"vision/identities/rank.comp", {looks}},  {"vision/identities/assign.comp", shares},
             {"vision/identities/learn.comp", {looks}}, {"vision/identities/carry.comp", {least, most}},
-            {"vision/identities/report.comp", {lanes}}};
+            {"vision/identities/report.comp", shares}};
 }
 
 } // namespace
@@ -80,9 +86,9 @@ void IdentityRules::associate(Gpu& gpu, std::uint64_t frame, const BoxSource& de
     gpu.dispatch(m_parts.desc.max_tracks);
     gpu.barrier();
 
-    if (detections.count() > k_usual_lanes)
+    if (detections.count() > k_most_lanes)
         m_kernels[static_cast<int>(Step::assign)] =
-            gpu.kernel("vision/identities/assign.comp", {{"LANES", k_max_tracks}});
+            gpu.kernel("vision/identities/assign.comp", slot_shares(detections.count()));
     use_publisher(gpu, Step::assign, frame, m_parts.updates - 1);
     use_on_keyframe(gpu, place);
     gpu.uniform(2, place);
