@@ -100,12 +100,16 @@ set_tests_properties(onnx vision vision-baseline PROPERTIES COST 150)
 set_tests_properties(core onnx-gpu graphs-gpu PROPERTIES COST 100)
 set_tests_properties(nn nn-gpu dcf-gpu learned onnx-baseline PROPERTIES COST 50)
 
-# Writes docs/<header> for the tests, from `content`, in which @text@ is docs/<page>.md and @example@ its first C++ block.
+# Writes docs/<header> for the tests, from `content`. There @text@ is docs/<page>.md, @example@ its first C++ block and
+# @sequel@ its second.
 function(fngfx_quote_page page header content)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/${page}.md)
     file(READ ${PROJECT_SOURCE_DIR}/docs/${page}.md text)
     string(REGEX MATCH "```cpp\n([^`]*)" block "${text}")
     set(example "${CMAKE_MATCH_1}")
+    string(REPLACE "${block}" "" rest "${text}")
+    string(REGEX MATCH "```cpp\n([^`]*)" block "${rest}")
+    set(sequel "${CMAKE_MATCH_1}")
     file(CONFIGURE OUTPUT docs/${header} CONTENT "${content}" @ONLY)
 endfunction()
 fngfx_quote_page(histograms histograms_example.h [[@example@]])
@@ -117,6 +121,7 @@ fngfx_quote_page(masks masks_example.h [[@example@]])
 fngfx_quote_page(models models_example.h [[@example@]])
 fngfx_quote_page(tracking tracking_example.h [[@example@]])
 fngfx_quote_page(identities identities_example.h [[@example@]])
+fngfx_quote_page(identities people_example.h [[@example@@sequel@]])
 fngfx_quote_page(detection detection_example.h [[inline void detection_example(const ImageView& image) { @example@ }]])
 fngfx_quote_page(operators operators_page.h [[inline constexpr const char* k_operators_page = R"page(@text@)page";]])
 set_source_files_properties(nn/test_layers_example.cpp onnx/test_manual.cpp vision/test_manual_examples.cpp

@@ -1,5 +1,5 @@
-// The examples of docs/models.md and docs/detection.md and the table of docs/operators.md, which CMake cuts out of the
-// pages.
+// The examples of docs/models.md, docs/detection.md and docs/identities.md and the table of docs/operators.md, which
+// CMake cuts out of the pages.
 #include "gfx/nn/gpu_detector.h"
 #include "gfx/onnx/detail/operator.h"
 #include "gfx/onnx/onnx_detector.h"
@@ -7,10 +7,33 @@
 #include "model_text.h"
 #include "models_example.h"
 #include "operators_page.h"
+#include "people_example.h"
 #include "support/test.h"
+#include "toy_detectors.h"
 
 // Only compiled: the tests of the command run the same loop.
 #include "detection_example.h"
+
+TEST_CASE("the manual's people counter follows what its detector finds") {
+    const test::TempDir folder;
+    const Box box = test::toy_detection("UltraFace").box;
+    std::vector<std::uint32_t> pixels(192 * 96, 0xff646464); // k_toy_ground, and then k_toy_colour.
+    for (int y = 0; y < 96; ++y)
+        for (int x = 0; x < 192; ++x)
+            if (box_iou(box, {static_cast<float>(x), static_cast<float>(y), 1, 1}) > 0)
+                pixels[y * 192 + x] = 0xff3c0ae6;
+    const GpuImage picture = test::make_image({192, 96}, PixelFormat::rgba8, pixels);
+    CHECK_REFUSED(PeopleCounter(folder / "absent.onnx", 0).run(picture), empty_object, "absent.onnx");
+
+    PeopleCounter people(test::write_toy_detector(folder.path, "UltraFace"), 0);
+    for (int frame = 0; frame < 6; ++frame) REQUIRE_OK(people.run(picture));
+    const TrackerResult result = *gpu_tracker_read(people.tracker);
+    REQUIRE(result.tracks.size() == 1);
+    CHECK(box_iou(result.tracks[0].box, box) > 0.9);
+    CHECK(result.details[0].detections == 2);
+    people.counter.count(result);
+    CHECK(people.counter.was_right == std::map<TrackId, bool>{{1, true}});
+}
 
 TEST_CASE("the manual's example classifies a texture") {
     const test::TempDir folder;
