@@ -16,12 +16,20 @@ shared int s_last_round, s_match_count, s_surprises;
 const float k_surprise_steps = 65536.0; // Their sum is an integer, so that its order does not matter.
 
 // Goes down a slot's choices until one holds its offer. Says whether that pushed in anew.
+// As a `for` that steps the shared variables and returns from inside, NVIDIA's driver 580 loses the choice.
 bool make_offer(int slot) {
-    for (; s_choice[slot] != 0u; s_choice[slot] = choices[++s_cursor[slot]]) {
-        uint mine = offer(s_choice[slot] >> 10, slot), held = atomicMax(s_held[partner_of(s_choice[slot])], mine);
-        if (mine >= held) return mine > held;
+    bool offered = false;
+    uint choice = s_choice[slot];
+    int next = s_cursor[slot];
+    while (choice != 0u) {
+        uint mine = offer(choice >> 10, slot), held = atomicMax(s_held[partner_of(choice)], mine);
+        offered = mine > held;
+        if (mine >= held) break;
+        choice = choices[++next];
     }
-    return false;
+    s_choice[slot] = choice;
+    s_cursor[slot] = next;
+    return offered;
 }
 
 // Leaves each slot's pair in s_choice.

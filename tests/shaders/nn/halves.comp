@@ -6,12 +6,13 @@ layout(local_size_x = 64) in;
 layout(std430, binding = 0) restrict buffer Values {
     vec4 values[];
 };
-layout(std430, binding = 1) writeonly restrict buffer Halves {
+// They are read back, as in a network: a compiler may take packing and unpacking at once for no change.
+layout(std430, binding = 1) volatile restrict buffer Halves {
     uvec2 halves[];
 };
 
 void main() {
-    uvec2 pairs = pack_halves(values[gl_GlobalInvocationID.x]);
-    halves[gl_GlobalInvocationID.x] = pairs;
-    values[gl_GlobalInvocationID.x] = unpack_halves(pairs);
+    uint own = gl_GlobalInvocationID.x;
+    halves[own] = pack_halves(values[own]);
+    values[own] = unpack_halves(halves[own]);
 }
