@@ -40,6 +40,11 @@ constexpr T round_up(T value, std::type_identity_t<T> multiple) {
     return ceil_div(value, multiple) * multiple;
 }
 
+/// The least share that takes no more turns over `count` than one of `most` does, so that the last turn hardly idles.
+constexpr int even_share(int count, int most) {
+    return ceil_div(count, ceil_div(count, most));
+}
+
 /// What a public object hides. Derive from it, and reach it with `Gpu::attach` and `Gpu::state`.
 struct State {
     std::shared_ptr<Device> device;

@@ -103,7 +103,7 @@ FourierScorer::FourierScorer(Gpu& gpu, const MatcherDesc& desc, const Pattern& p
     // A software renderer takes one layer at a time, which stays in the CPU's cache.
     const int most_layers =
         gpu.limits().software ? 1 : std::min(k_max_batch_elements / m_x.tile, k_max_image_side) / m_y.tile;
-    m_batch_layers = ceil_div(layers(), ceil_div(layers(), most_layers));
+    m_batch_layers = even_share(layers(), most_layers);
     m_layers = gpu.texture({m_x.tile, m_y.tile * m_batch_layers}, PixelFormat::rgba32f);
     m_spectra = gpu.texture({m_x.tile, m_y.tile * channels}, PixelFormat::rgba32f);
     for (int i = 0; i < (desc.colour ? 2 : 1); ++i) m_table[i] = gpu.texture(picture_size, PixelFormat::rgba32f);

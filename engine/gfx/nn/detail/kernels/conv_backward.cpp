@@ -114,7 +114,7 @@ void ConvBackward::prepare_weight_gradient(Gpu& gpu, const Limits& limits, const
                         {"BOARD", tiles.board()}});
     m_partial_sums.size({{"TERM_TILES", tiles.term_tiles}, {"BLOCKS", tiles.blocks}}).loop("ROUNDS", tiles.rounds);
 
-    const int chunk = limits.software ? 1 : ceil_div(tiles.parts, ceil_div(tiles.parts, 24));
+    const int chunk = limits.software ? 1 : even_share(tiles.parts, 24);
     m_gather = element_launch(limits, "nn/conv_weight_gather.comp", std::int64_t{4} * vec4_count(conv.weight_shape()));
     m_gather.fix({{"CHUNK", chunk}}).loop("ROUNDS", ceil_div(tiles.parts, chunk));
     m_gather.size({{"BLOCK", tiles.block()},

@@ -60,7 +60,7 @@ std::optional<ConvTile> staged_depthwise_tile(const Limits& limits, const ConvPr
         return {};
     const int outputs = vec4_count(conv.output) / limits.processors;
     ConvTile tile{.kernel = ConvKernel::depthwise, .rows = outputs >= k_outputs_for_four_rows ? 4 : 2, .stage = true};
-    for (const int axis : {0, 1}) tile.patch[axis] = ceil_div(conv.grid()[axis], ceil_div(conv.grid()[axis], k_side));
+    for (const int axis : {0, 1}) tile.patch[axis] = even_share(conv.grid()[axis], k_side);
     tile.patch.y = round_up(tile.patch.y, tile.rows);
     const int loaders = ceil_div(halo_pixels(conv, tile.patch), k_max_jobs);
     tile.lanes = round_up(std::max({tile.patch.x * tile.patch.y / tile.rows, conv.taps(), loaders}), 32);
@@ -143,10 +143,9 @@ private:
 
     // The longest rounds that fit. Shorter ones leave room for more groups on a processor.
     void add_rounds(ConvTile tile, int own_steps, std::int64_t groups) {
-        const auto even_chunk = [&](int most) { return ceil_div(own_steps, ceil_div(own_steps, most)); };
         // Staging gains little where each weight is used once, as in a dense layer, or each input.
         if (tile.kernel == ConvKernel::direct && (tile.pixels() <= 4 || m_conv.group_outputs() <= 4)) {
-            tile.chunk = even_chunk(k_max_own_loads / (tile.rows + 4 * tile.slices));
+            tile.chunk = even_share(own_steps, k_max_own_loads / (tile.rows + 4 * tile.slices));
             add(tile);
         }
         const int free =
@@ -159,11 +158,10 @@ private:
             most = std::min(most, (m_window.taps() <= 9 && !tile.half ? 2 : 1) * tile.threads() /
                                       (tile.split * tile.pixels()));
         tile.stage = true;
-        for (int tries = groups > 2 * m_limits.processors ? 3
-                         : groups > m_limits.processors   ? 2
-                                                          : 1;
-             tries > 0 && most >= 1; --tries, most = tile.chunk / 2) {
-            tile.chunk = even_chunk(most);
+        const std::int64_t turns = ceil_div(groups, m_limits.processors);
+        for (auto tries = std::clamp<std::int64_t>(turns, 1, 3); tries > 0 && most >= 1;
+             --tries, most = tile.chunk / 2) {
+            tile.chunk = even_share(own_steps, most);
             add(tile);
         }
     }

@@ -23,7 +23,7 @@ constexpr int k_max_gate_chunk = 16;
 
 /// The invocations that share each of `sums` sums of so many terms: no more than shorten the longest share.
 int gate_team(int lanes, int sums, int terms) {
-    return ceil_div(terms, ceil_div(terms, std::min(lanes / sums, k_max_gate_team)));
+    return even_share(terms, std::min(lanes / sums, k_max_gate_team));
 }
 
 /// As the Weights block of nn/gate.comp has them.
@@ -70,7 +70,7 @@ Step prepare_gate(Gpu& gpu, const TensorShape& input, std::span<const ConvDesc> 
     const int pixels = input.h * input.w, mean_team = gate_team(lanes, slices_of(input.c), pixels);
     const int turns = ceil_div(pixels, mean_team);
     const int most = limits.software ? 1 : limits.few_registers ? k_max_gate_chunk / 4 : k_max_gate_chunk;
-    const int chunk = ceil_div(turns, ceil_div(turns, most));
+    const int chunk = even_share(turns, most);
     // Groups share the last layer out until an invocation has one block of it, as far as cores are idle.
     const int outputs = slices_of(layers.back().out_channels);
     const int share =

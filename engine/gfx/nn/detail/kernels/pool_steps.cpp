@@ -35,7 +35,7 @@ ConvTile global_tile(const Limits& limits, const Window& window) {
     if (limits.software) return {.lanes = pixels > 1 << 14 ? 1024 : 32, .chunk = 1};
     const int lanes = std::clamp(static_cast<int>(std::bit_ceil(static_cast<unsigned>(pixels))) / 4, 32, 1024);
     const int turns = ceil_div(pixels, lanes);
-    return {.lanes = lanes, .chunk = ceil_div(turns, ceil_div(turns, 8))};
+    return {.lanes = lanes, .chunk = even_share(turns, 8)};
 }
 
 // A taller column shares the rows where windows overlap, once there are invocations enough to fill a GPU.
