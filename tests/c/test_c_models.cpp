@@ -8,7 +8,7 @@
 #include "gfx/vision/gpu_background.h"
 #include "gfx/vision/gpu_mask_refiner.h"
 #include "gfx/vision/gpu_tracker.h"
-#include "onnx/toy_detectors.h"
+#include "onnx/toy_detector_picture.h"
 #include "onnx/toy_pictures.h"
 #include "support/test_picture.h"
 
@@ -20,16 +20,6 @@ using namespace fn::gfx;
 using namespace test;
 
 namespace {
-
-/// What the toy detector of `family` finds one thing in.
-GpuImage toy_scene(const std::string& family) {
-    TestPicture picture({192, 96}, PixelFormat::rgba8, k_toy_ground);
-    const Box box = toy_detection(family).box;
-    TestPicture thing({box.w, box.h}, PixelFormat::rgba8);
-    std::ranges::fill(thing.pixels, k_toy_colour);
-    picture.paste(thing, {box.x, box.y});
-    return picture.upload();
-}
 
 /// A texture for each API to write.
 struct Targets {
@@ -100,7 +90,7 @@ TEST_CASE("c: a detector's boxes, points and masks equal C++'s") {
         CHECK(info.family == known.family);
         CHECK(std::vector<std::string>(info.labels, info.labels + known.labels.size()) == known.labels);
 
-        const GpuImage image = toy_scene(family);
+        const GpuImage image = toy_picture(family).upload();
         const fngfx_picture picture = c_picture(image);
         C_OK(fngfx_detector_run(detector, &picture, 41));
         REQUIRE_OK(gpu_detector_run(peer, image));
@@ -138,7 +128,7 @@ TEST_CASE("c: boxes go from a detector through a tracker, crops and a network to
     CContext c;
     const TempDir folder;
     const std::string finder = write_toy_detector(folder.path, "YOLOv8-pose"), marker = write_toy_points(folder.path);
-    const GpuImage image = toy_scene("YOLOv8-pose");
+    const GpuImage image = toy_picture("YOLOv8-pose").upload();
     const fngfx_picture picture = c_picture(image);
     const Ssbo ends = make_ssbo(std::vector<float>{9, 0, 0, 4, 1, 9, 0, 0, 4, 1});
 
@@ -379,7 +369,7 @@ TEST_CASE("c: a detector, a network, a picture model and a tracker load over man
                       portrait = write_toy_portrait(folder.path);
     const fngfx_detector detector =
         load(fngfx_detector_defaults, fngfx_detector_create, c.make(fngfx_onnx_load_detector, finder.c_str(), nullptr));
-    const GpuImage image = toy_scene("YOLOv8-pose");
+    const GpuImage image = toy_picture("YOLOv8-pose").upload();
     const fngfx_picture picture = c_picture(image);
     C_OK(fngfx_detector_run(detector, &picture, 0));
     CHECK(c_fetch(detector).count == 1);

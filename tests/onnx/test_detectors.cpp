@@ -6,7 +6,7 @@
 #include "model_text.h"
 #include "support/hostile_host.h"
 #include "support/test_picture.h"
-#include "toy_detectors.h"
+#include "toy_detector_picture.h"
 
 #include <algorithm>
 #include <cmath>
@@ -66,15 +66,6 @@ void check_detections(const Model& model, const std::vector<Detection>& found, f
     CHECK(found.size() == count);
 }
 
-test::TestPicture toy_picture(const std::string& family) {
-    test::TestPicture picture({192, 96}, PixelFormat::rgba8, test::k_toy_ground);
-    const Box box = test::toy_detection(family).box;
-    test::TestPicture patch(glm::vec2(box.w, box.h), PixelFormat::rgba8);
-    std::ranges::fill(patch.pixels, test::k_toy_colour);
-    picture.paste(patch, glm::vec2(box.x, box.y));
-    return picture;
-}
-
 void check_toy_detections(const std::string& family, const std::vector<Detection>& found) {
     const Detection expected = test::toy_detection(family);
     REQUIRE(found.size() == 1);
@@ -95,7 +86,7 @@ TEST_CASE("each family's model is recognised, and gets the picture as its makers
         GpuDetector detector = gpu_detector_create(load_toy(family));
         REQUIRE_OK(detector);
         CHECK(gpu_detector_info(detector).family == family);
-        REQUIRE_OK(gpu_detector_run(detector, toy_picture(family).upload()));
+        REQUIRE_OK(gpu_detector_run(detector, test::toy_picture(family).upload()));
         check_toy_detections(family, gpu_detector_read(detector)->detections);
     }
 }
@@ -112,14 +103,14 @@ TEST_CASE("other layouts of a family are recognised too, or taken when it is nam
         const auto head = detector_head_for(graph, kind[1]);
         REQUIRE_OK(head);
         GpuDetector detector = gpu_detector_create(graph, {.head = &head.value});
-        REQUIRE_OK(gpu_detector_run(detector, toy_picture(kind[0]).upload()));
+        REQUIRE_OK(gpu_detector_run(detector, test::toy_picture(kind[0]).upload()));
         CHECK(gpu_detector_info(detector).family == kind[2]);
         check_toy_detections(kind[0], gpu_detector_read(detector)->detections);
     }
 }
 
 TEST_CASE("points and masks come with their boxes, in a hostile host, with no allocation") {
-    const GpuImage image = toy_picture("YOLOv8").upload(), mask = gpu_image_create({{192, 96}, PixelFormat::r8});
+    const GpuImage image = test::toy_picture("YOLOv8").upload(), mask = gpu_image_create({{192, 96}, PixelFormat::r8});
     const test::HostileHost host;
     GpuDetector poser = gpu_detector_create(load_toy("YOLOv8-pose")),
                 masker = gpu_detector_create(load_toy("YOLOv8-seg"));
@@ -228,7 +219,7 @@ TEST_CASE("each real detector finds the same boxes in half precision" * test::ne
 
 TEST_CASE("a detector takes rendered frames in a hostile host, and neither waits nor allocates") {
     const Graph graph = load_toy("YuNet");
-    const GpuImage image = toy_picture("YuNet").upload(Origin::bottom_left);
+    const GpuImage image = test::toy_picture("YuNet").upload(Origin::bottom_left);
     const ImageView view{gpu_image_texture(image), Origin::bottom_left};
     const test::HostileHost host;
     GpuDetector detector = gpu_detector_create(graph, {.frames_in_flight = 2});

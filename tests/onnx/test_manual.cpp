@@ -9,7 +9,7 @@
 #include "operators_page.h"
 #include "people_example.h"
 #include "support/test.h"
-#include "toy_detectors.h"
+#include "toy_detector_picture.h"
 
 // Only compiled: the tests of the command run the same loop.
 #include "detection_example.h"
@@ -17,12 +17,7 @@
 TEST_CASE("the manual's people counter follows what its detector finds") {
     const test::TempDir folder;
     const Box box = test::toy_detection("UltraFace").box;
-    std::vector<std::uint32_t> pixels(192 * 96, 0xff646464); // k_toy_ground, and then k_toy_colour.
-    for (int y = 0; y < 96; ++y)
-        for (int x = 0; x < 192; ++x)
-            if (box_iou(box, {static_cast<float>(x), static_cast<float>(y), 1, 1}) > 0)
-                pixels[y * 192 + x] = 0xff3c0ae6;
-    const GpuImage picture = test::make_image({192, 96}, PixelFormat::rgba8, pixels);
+    const GpuImage picture = test::toy_picture("UltraFace").upload();
     CHECK_REFUSED(PeopleCounter(folder / "absent.onnx", 0).run(picture), empty_object, "absent.onnx");
 
     PeopleCounter people(test::write_toy_detector(folder.path, "UltraFace"), 0);
