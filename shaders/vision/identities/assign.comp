@@ -143,8 +143,7 @@ void main() {
         if (own < sighting_count && sightings[own].state == k_unusable) atomicAdd(UNPLACED, 1u);
     }
     group_sync();
-    int newcomers = 0;
-    for (int i = 0; i * 32 < sighting_count; ++i) newcomers += bitCount(s_wanted[i]);
+    int newcomers = ranks_of(sighting_count).y;
     make_room(newcomers);
     int placed = place_newcomers(sighting_count, k_max_tracks);
     EACH_OWNED(own) {
