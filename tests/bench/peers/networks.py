@@ -7,7 +7,7 @@ import copy
 import multiprocessing
 import os
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import onnx
@@ -39,17 +39,19 @@ def write_case(name: str) -> tuple[torch.nn.Module, torch.Tensor]:
 def prepare_one(name: str) -> None:
     torch.set_num_threads(2)
     torch.set_grad_enabled(False)
-    torch.backends.cudnn.benchmark = True
     network, picture = (thing.cuda() for thing in write_case(name))
     halves, half_picture = (
         thing.to(dtype=torch.half, memory_format=torch.channels_last) for thing in (copy.deepcopy(network), picture)
     )
     compiled = torch.compile(halves)
-    compiled(half_picture)
+    # PyTorch keeps cuDNN's choices for each thread. Those made here, on a card that the others use too, are dropped.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(torch.no_grad()(compiled), half_picture).result()
     runs.update(fp32=lambda: network(picture), fp16=lambda: compiled(half_picture))
 
 
 def measure_one(name: str) -> list[Peer]:
+    torch.backends.cudnn.benchmark = True
     fastest = Peer(f"{name}, fp16", "torch.compile fp16", graph_microseconds(runs["fp16"], 2))
     return [fastest, *time_pytorch(name, runs["fp32"], copies=2)]
 
