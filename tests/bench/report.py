@@ -37,11 +37,13 @@ def join(records: list[Record]) -> list[Row]:
     """The rows that have a target come first, in the order of targets.csv."""
     with Path(__file__).with_name("targets.csv").open() as file:
         targets = {target["row"]: target for target in csv.DictReader(file)}
+    ours: dict[str, Record] = {}
     others: dict[str, dict[str, float]] = defaultdict(dict)
     for record in records:
         if record["who"] != "fngfx":
             others[record["row"]][record["who"]] = float(record["us"])
-    ours = {record["row"]: record for record in records if record["who"] == "fngfx"}
+        elif ours.setdefault(record["row"], record) is not record:
+            raise SystemExit(f"two of fngfx's rows are named {record['row']!r}")
     return [Row(ours[name], others[name], targets.get(name)) for name in targets | ours if name in ours]
 
 

@@ -95,7 +95,7 @@ const bench::Group identities_group("identities", [] {
     player.associate(0);
     bench::time({.row = "dcf 64 boxes, with the camera"}, [&] { player.update(); });
     const GpuDetections found = player.detections();
-    bench::time({.row = "dcf 64 detections on the GPU"}, [&] { player.associate(found.view); });
+    bench::time({.row = "dcf 64 detections on the GPU, identities"}, [&] { player.associate(found.view); });
     player.check();
 });
 
