@@ -214,11 +214,12 @@ TEST_CASE("tensors that are live together never share memory") {
         INFO("seed ", seed);
         Random random(seed);
         std::vector<detail::Lifetime> tensors(random.integer(1, 30));
-        for (auto& [size, first, last] : tensors) {
+        for (auto& [size, first, last, leads] : tensors) {
             size = random.integer(1, 1024);
             first = random.integer(0, 12);
             last = first + random.integer(0, 4);
         }
+        tensors.back().leads = seed % 3 == 0;
         const std::int64_t page_size = seed % 2 ? 1024 : 1 << 20;
         const detail::Arena arena = detail::allocate_arena(tensors, page_size);
         bool sound = *std::max_element(arena.pages.begin(), arena.pages.end()) <= page_size;
@@ -233,5 +234,6 @@ TEST_CASE("tensors that are live together never share memory") {
             }
         }
         CHECK(sound);
+        if (tensors.back().leads) CHECK((arena.places.back().page == 0 && arena.places.back().offset == 0));
     }
 }

@@ -71,6 +71,29 @@ TEST_CASE("weights and activations take half the memory in half precision, and a
     CHECK((error > 1e-5 && error < 2e-3));
 }
 
+TEST_CASE("a head's floats take the memory of earlier halves in half precision, and an overflow is still forgotten") {
+    // "wide" is the largest of the halves. "sum" is larger, and of floats, as it is decoded into the result.
+    constexpr std::size_t k_pixels = 256, k_sum_bytes = 32 * k_pixels * 4, k_narrow_bytes = 4 * k_pixels * 2;
+    const ModelText model{.inputs = {{"x", {1, 4, 16, 16}}},
+                          .weights = {random_weights("u", {48, 4, 1, 1}), random_weights("v", {4, 48, 1, 1}),
+                                      random_weights("w", {32, 4, 1, 1})},
+                          .nodes = {{"Conv", {"x", "u"}, "wide"},
+                                    {"Conv", {"wide", "v"}, "narrow"},
+                                    {"Conv", {"narrow", "w"}, "sum"},
+                                    {"GlobalMaxPool", {"sum"}, "y"}}};
+    test::check_graph(model.load(), k_half);
+    for (const int items : {1, 3}) {
+        Network network = network_create(model.load(), {.max_items = items, .precision = Precision::fp16});
+        REQUIRE_OK(network);
+        CHECK(network_info(network).memory.activations == items * (k_sum_bytes + k_narrow_bytes));
+        for (const float level : {1.0f, 1e7f, 1.0f}) {
+            const Tensor input = tensor_create({items, 4, 16, 16}, std::vector(items * k_pixels * 4, level));
+            REQUIRE_OK(network_run(network, input));
+            CHECK(network_read(network)->overflowed == (level > 1));
+        }
+    }
+}
+
 TEST_CASE("long sums are carried in floats in half precision") {
     // A half stops growing by 1 at 2,048, and ends at 65,504.
     const ModelText wide{.inputs = {{"x", {1, 8192, 1, 2}}},

@@ -37,13 +37,15 @@ void allocate_pages(Gpu& gpu, NetworkState& state, const Plan& plan, const Netwo
     if (plan.half) sizes[0] = static_cast<std::int64_t>(ceil_div(overflow_at + sizeof(OverflowWords), 16));
     memory.outputs = 16 * sizes[0];
     memory.live_activations = 16 * plan.live_vectors * plan.items();
-    for (const std::int64_t vectors : std::span(plan.page_vectors).subspan(plan.output_page + 1))
+    const auto activations = std::span(plan.page_vectors).subspan(plan.output_page + 1);
+    for (const std::int64_t vectors : plan.shares_buffer ? activations.first(1) : activations)
         memory.activations += 16 * sizes.emplace_back(vectors * plan.items());
     check_memory(memory, desc);
 
     state.pages.resize(plan.output_page);
     for (const std::int64_t vectors : sizes)
         state.pages.push_back(state.parts->buffers.emplace_back(gpu.buffer(16 * vectors)));
+    if (plan.shares_buffer) state.pages.push_back(state.pages.back());
     state.info.output_buffer = state.pages[plan.output_page];
     if (plan.half)
         state.overflow = state.info.overflow = state.info.output_buffer.part(overflow_at, sizeof(OverflowWords));

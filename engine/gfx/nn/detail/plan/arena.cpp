@@ -9,7 +9,8 @@ namespace fn::gfx::detail {
 Arena allocate_arena(std::span<const Lifetime> lifetimes, std::int64_t page_size) {
     std::vector<std::size_t> order(lifetimes.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return lifetimes[a].size > lifetimes[b].size; });
+    const auto precedence = [&](std::size_t index) { return std::pair(lifetimes[index].leads, lifetimes[index].size); };
+    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return precedence(a) > precedence(b); });
 
     Arena arena;
     arena.places.resize(lifetimes.size());

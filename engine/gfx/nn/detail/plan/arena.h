@@ -15,6 +15,7 @@ struct Lifetime {
     std::int64_t size;
     int first;
     int last;
+    bool leads = false; ///< It must lie at the start of the first page. At most one does.
 };
 
 struct Arena {

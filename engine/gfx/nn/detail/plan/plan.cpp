@@ -2,8 +2,8 @@
 
 #include "gfx/detail/gpu.h"
 #include "gfx/nn/detail/kernels/gate_step.h"
-#include "gfx/nn/detail/plan/arena.h"
 #include "gfx/nn/detail/plan/grouping.h"
+#include "gfx/nn/detail/plan/pages.h"
 #include "gfx/nn/detail/plan/precision.h"
 #include "gfx/nn/detail/plan/rewrite.h"
 #include "gfx/nn/detail/plan/simplify.h"
@@ -366,32 +366,11 @@ private:
         const auto order = [&](const Job& job) { return std::pair(job.level, -work_of(m_nodes, job)); };
         std::stable_sort(jobs.begin(), jobs.end(), [&](const Job& a, const Job& b) { return order(a) < order(b); });
 
-        place_activations(last_read, false);
-        m_plan.first_half_page = static_cast<int>(m_plan.page_vectors.size());
-        place_activations(last_read, true);
+        std::map<ValueId, Lifetime> lifetimes;
+        for (const auto& [value, level] : last_read)
+            lifetimes[value] = {m_plan.vectors(value), m_jobs[value].level, level};
+        place_activations(m_plan, lifetimes, m_desc.block_bytes);
         return jobs;
-    }
-
-    /// Adds the pages of floats, or those of halves.
-    void place_activations(const std::map<ValueId, int>& last_read, bool half) {
-        std::vector<ValueId> values;
-        std::vector<Lifetime> lifetimes;
-        for (const auto& [value, level] : last_read) {
-            if (m_plan.placement(value).half != half) continue;
-            values.push_back(value);
-            lifetimes.push_back({m_plan.vectors(value), m_jobs[value].level, level});
-        }
-        const auto page_size = static_cast<std::int64_t>(m_desc.block_bytes / 16) / m_plan.items();
-        const Arena arena = allocate_arena(lifetimes, page_size);
-        const auto first_page = static_cast<int>(m_plan.page_vectors.size());
-        for (std::size_t i = 0; i < values.size(); ++i)
-            m_plan.placements[values[i]] = {m_plan.placement(values[i]).sliced, first_page + arena.places[i].page,
-                                            arena.places[i].offset * (half ? 2 : 1), half};
-        // Each item starts on a cache line too, where there is room.
-        for (const std::int64_t vectors : arena.pages)
-            m_plan.page_vectors.push_back(m_plan.items() > 1 ? std::min(round_up(vectors, k_arena_alignment), page_size)
-                                                             : vectors);
-        m_plan.live_vectors += arena.live;
     }
 
     const PlanDesc& m_desc;

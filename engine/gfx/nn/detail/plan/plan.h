@@ -61,6 +61,7 @@ struct Plan {
     std::vector<PlanStep> steps; ///< By level.
     int output_page = 0;
     int first_half_page = 0;
+    bool shares_buffer = false; ///< There is one page of floats and one of halves, and they are the same buffer.
     int max_items = 0;
     bool half = false; ///< PlanDesc's.
     /// Of each page, the vec4 of one item. The outputs' page has each output for all items in turn, and counts as one.
