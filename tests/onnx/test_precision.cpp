@@ -71,7 +71,7 @@ TEST_CASE("weights and activations take half the memory in half precision, and a
     CHECK((error > 1e-5 && error < 2e-3));
 }
 
-TEST_CASE("a head's floats take the memory of earlier halves in half precision, and an overflow is still forgotten") {
+TEST_CASE("a head's floats take the memory of earlier halves in half precision") {
     // "wide" is the largest of the halves. "sum" is larger, and of floats, as it is decoded into the result.
     constexpr std::size_t k_pixels = 256, k_sum_bytes = 32 * k_pixels * 4, k_narrow_bytes = 4 * k_pixels * 2;
     const ModelText model{.inputs = {{"x", {1, 4, 16, 16}}},
@@ -83,14 +83,9 @@ TEST_CASE("a head's floats take the memory of earlier halves in half precision, 
                                     {"GlobalMaxPool", {"sum"}, "y"}}};
     test::check_graph(model.load(), k_half);
     for (const int items : {1, 3}) {
-        Network network = network_create(model.load(), {.max_items = items, .precision = Precision::fp16});
+        const Network network = network_create(model.load(), {.max_items = items, .precision = Precision::fp16});
         REQUIRE_OK(network);
         CHECK(network_info(network).memory.activations == items * (k_sum_bytes + k_narrow_bytes));
-        for (const float level : {1.0f, 1e7f, 1.0f}) {
-            const Tensor input = tensor_create({items, 4, 16, 16}, std::vector(items * k_pixels * 4, level));
-            REQUIRE_OK(network_run(network, input));
-            CHECK(network_read(network)->overflowed == (level > 1));
-        }
     }
 }
 
@@ -209,6 +204,22 @@ TEST_CASE("a last layer in half precision says that it overflowed itself, for th
                                 tensor_create({1, 4, 3, 5}, std::vector(60, sizes.y))};
         REQUIRE_OK(network_run(network, inputs));
         CHECK(network_read(network)->overflowed == (sizes != glm::vec2(1)));
+    }
+}
+
+TEST_CASE("an overflow in half precision is forgotten where the only halves lie beside larger floats") {
+    const ModelText model{.inputs = {{"x", {1, 4, 3, 5}}},
+                          .weights = {random_weights("v", {4, 4, 1, 1}), random_weights("w", {8, 4, 1, 1}),
+                                      random_weights("u", {4, 8, 1, 1})},
+                          .nodes = {{"Conv", {"x", "v"}, "halves"},
+                                    {"Conv", {"halves", "w"}, "floats"},
+                                    {"Softmax", {"floats"}, "shares", {{"axis", 1}}},
+                                    {"Conv", {"shares", "u"}, "y"}}};
+    Network network = network_create(model.load(), k_half);
+    REQUIRE_OK(network);
+    for (const float level : {1.0f, 1e7f, 1.0f}) {
+        REQUIRE_OK(network_run(network, tensor_create({1, 4, 3, 5}, std::vector(60, level))));
+        CHECK(network_read(network)->overflowed == (level > 1));
     }
 }
 
