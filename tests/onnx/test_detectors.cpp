@@ -93,6 +93,8 @@ TEST_CASE("each family's model is recognised, and gets the picture as its makers
 
 TEST_CASE("other layouts of a family are recognised too, or taken when it is named") {
     const std::array<std::string, 3> kinds[] = {{"YOLOv8-rows", "", "YOLOv8"},
+                                                {"YOLOv8-shares", "", "YOLOv8"},
+                                                {"YOLOv5-maps", "", "YOLOv5"},
                                                 {"YOLOv8-pose", "", "YOLOv8"},
                                                 {"YOLOv8-seg", "", "YOLOv8"},
                                                 {"RT-DETR-scores", "", "RT-DETR"},

@@ -162,6 +162,7 @@ std::map<std::string, std::string> ultralytics_metadata(const std::string& task,
 }
 
 /// With no metadata.
+template <bool with_maps>
 ModelText toy_yolov5() {
     Toy toy = yolo_toy();
     const std::string twice = toy.add("Mul", {toy.add("Sigmoid", {toy.maps(k_toy_stride, {0, 0})}), toy.scalar(2)});
@@ -169,14 +170,23 @@ ModelText toy_yolov5() {
     toy.model.outputs = {
         toy.as_rows(toy.join({toy.positions(k_toy_stride, {8, 8}), size, toy.chances(k_toy_stride, {k_redness, 0, 1})}),
                     k_toy_stride, 7)};
+    if (with_maps) {
+        const auto maps = [&] { return toy.reshaped(toy.rows(k_toy_stride, std::vector<double>(7)), {1, 1, 4, 6, 7}); };
+        toy.model.outputs = {maps(), toy.model.outputs[0], maps()};
+    }
     return toy.model;
 }
 
-/// With no metadata, but for "-seg".
+/// With no metadata, but for "-seg" and "-shares".
 ModelText toy_yolov8(const std::string& kind) {
     Toy toy = yolo_toy();
     std::vector parts{toy.positions(k_toy_stride, {8, 8}), toy.maps(k_toy_stride, {16, 16}),
                       toy.chances(k_toy_stride, {0, k_redness})};
+    if (kind == "-shares") {
+        for (const int i : {0, 1})
+            parts[i] = toy.add("Div", {parts[i], toy.constant({2, 1, 1}, {k_toy_width, k_toy_height})});
+        toy.model.metadata = ultralytics_metadata("detect");
+    }
     if (kind == "-pose")
         parts.insert(parts.end(), {toy.positions(k_toy_stride, {4, 4}), toy.chances(k_toy_stride, {0.75}),
                                    toy.positions(k_toy_stride, {12, 8}), toy.chances(k_toy_stride, {0.25})});
@@ -234,7 +244,8 @@ ModelText toy_detector(const std::string& family) {
                                                         {"FastestDet", toy_fastestdet},
                                                         {"YOLOX", toy_yolox<false>},
                                                         {"YOLOX-decoded", toy_yolox<true>},
-                                                        {"YOLOv5", toy_yolov5},
+                                                        {"YOLOv5", toy_yolov5<false>},
+                                                        {"YOLOv5-maps", toy_yolov5<true>},
                                                         {"YOLOv7-end2end", toy_yolov7_end_to_end},
                                                         {"YOLO-end2end", toy_end_to_end},
                                                         {"RT-DETR", toy_rtdetr<true>},

@@ -17,6 +17,7 @@ inline const std::array<std::string, 10> k_detector_families{
     "YOLOv5", "YOLOv8",    "YOLO-end2end",        "RT-DETR"};
 
 /// Those, and "YOLOv7-end2end"; "RT-DETR-scores", with a column for each class; "YOLOv8-rows", with its axes swapped;
+/// "YOLOv8-shares", with boxes from 0 to 1; "YOLOv5-maps", with undecoded maps before and after its output;
 /// "YOLOv8-pose", with points at (1/4, 1/4) and (3/4, 1/2) of the box that score 0.75 and 0.25; and "YOLOv8-seg", whose
 /// mask is the left half of the box. With metadata, class 1 is "robin's breast".
 ModelText toy_detector(const std::string& family);

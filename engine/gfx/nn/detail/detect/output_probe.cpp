@@ -84,8 +84,13 @@ OutputProbe::BoxTraits OutputProbe::box() {
     const auto size = [&](double level) { return at(last, 2, level); };
     const double travel = std::abs(at(last, 0, 0) - at(0, 0, 0)) + std::abs(at(last, 1, 0) - at(0, 1, 0));
     constexpr double k_least_stride = 8;
-    return {.placed = travel > 0.25,
+    const bool placed = travel > 0.25;
+    const auto is_far_share = [&](int axis) {
+        return at(last, axis, 0) > 0.5 && at(last, axis, 0) < 1 + k_probe_slack;
+    };
+    return {.placed = placed,
             .in_pixels = at(last, 0, 1) > k_least_stride || at(last, 1, 1) > k_least_stride,
+            .in_shares = placed && is_far_share(0) && is_far_share(1),
             .centred = std::abs(at(1, 2, 1) - at(0, 2, 1)) < k_least_stride / 2,
             .exponential = is_ratio(size(1), size(0), std::numbers::e) && is_ratio(size(0), size(-1), std::numbers::e),
             .saturating = is_ratio(size(k_far_level), size(0), 4)};

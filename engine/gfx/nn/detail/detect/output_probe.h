@@ -28,6 +28,7 @@ public:
     struct BoxTraits {
         bool placed;      ///< Each row has had its own place added.
         bool in_pixels;   ///< The values are far larger than the layers'.
+        bool in_shares;   ///< The places go from 0 to 1 across the input.
         bool centred;     ///< The third is a size: it does not follow the place.
         bool exponential; ///< The size grows as exp does.
         bool saturating;  ///< The size ends at four times its value at 0, as (2 sigmoid)^2 does.

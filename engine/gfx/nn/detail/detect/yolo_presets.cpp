@@ -20,16 +20,21 @@ struct YoloOutputs {
 
 std::optional<YoloOutputs> yolo_outputs(const DetectorModel& model, bool columns_first) {
     const auto& shapes = model.outputs;
+    // Many exports of YOLOv5 and v7 also give each stride's undecoded maps, as [1, anchors, H, W, columns].
+    std::vector<int> used;
+    for (int i = 0; i < std::ssize(shapes); ++i)
+        if (shapes[i].size() != 5) used.push_back(i);
+    if (used.empty() || used.size() > 2) return {};
     YoloOutputs found;
-    if (shapes.size() == 2) {
-        found.prototypes = shapes[0].size() == 4 ? 0 : 1;
-        found.output = 1 - found.prototypes;
+    found.output = used[0];
+    if (used.size() == 2) {
+        found.prototypes = used[1];
+        if (shapes[found.output].size() == 4) std::swap(found.output, found.prototypes);
         const Shape& maps = shapes[found.prototypes];
         if (maps.size() != 4 || maps[0] != 1 || product(maps) == 0) return {};
         found.maps = static_cast<int>(maps[1]);
     }
-    if (shapes.empty() || shapes.size() > 2 || shapes[found.output].size() != 3 || shapes[found.output][0] != 1)
-        return {};
+    if (shapes[found.output].size() != 3 || shapes[found.output][0] != 1) return {};
     const auto table = OutputTable::of(shapes[found.output], columns_first);
     if (!table) return {};
     found.table = *table;
@@ -56,7 +61,8 @@ bool add_extras(DetectorHeadDesc& head, const DetectorModel& model, const YoloOu
     head.point_values = noted ? model.notes.point_values : probe.is_chance(first + 2) ? 3 : 2;
     if (head.point_values != 2 && head.point_values != 3) return false;
     head.point_count = noted ? model.notes.points : extras / head.point_values;
-    return extras == head.point_count * head.point_values && (noted || probe.at(outputs.table.rows - 1, first, 1) > 8);
+    const bool in_pixels = probe.at(outputs.table.rows - 1, first, 1) > 8;
+    return extras == head.point_count * head.point_values && (head.normalised ? !in_pixels : noted || in_pixels);
 }
 
 /// How many columns from `first` on are classes.
@@ -77,16 +83,17 @@ std::optional<PresetFit> fit_dense_in_order(const DetectorModel& model, bool col
     if (!outputs || outputs->table.columns <= k_first_class + outputs->maps) return {};
     OutputProbe probe(model.graph, outputs->output, outputs->table);
     if (probe.is_picked(4)) return {};
+    const OutputProbe::BoxTraits box = probe.box();
     DetectorHeadDesc head{.input = k_yolo_input,
                           .columns_first = columns_first,
                           .box = {{outputs->output}},
+                          .normalised = box.in_shares,
                           .scores = {{outputs->output}, k_first_class},
                           .classes = count_classes(model, *outputs, probe, k_first_class),
                           .nms_iou = has_object ? 0.45f : k_ultralytics_iou};
     if (has_object) head.object = {{outputs->output}, 4};
     if (head.classes < 1 || !add_extras(head, model, *outputs, probe, k_first_class + head.classes)) return {};
 
-    const OutputProbe::BoxTraits box = probe.box();
     const int last_class = k_first_class + head.classes - 1;
     const bool decoded = box.in_pixels && box.centred && !box.exponential;
     const bool scored = probe.is_chance(4) && probe.is_chance(last_class);
@@ -154,7 +161,7 @@ std::optional<PresetFit> fit_rtdetr(const DetectorModel& model) {
         return PresetFit{head}; // DETR has the same outputs, but a softmax and another input.
     }
     const auto outputs = yolo_outputs(model, false);
-    if (!outputs || outputs->maps > 0 || outputs->table.columns <= 4) return {};
+    if (!outputs || shapes.size() > 1 || outputs->table.columns <= 4) return {};
     head.scores = {{0}, 4};
     head.classes = outputs->table.columns - 4;
     if (head.classes == 2 && OutputProbe(model.graph, 0, outputs->table).is_picked(5)) {
