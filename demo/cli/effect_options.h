@@ -111,9 +111,10 @@ private:
         add("--mean", "A,B,C", "Then taken from each channel",
             [&levels](const std::string& text) { levels.mean = parse_channels("--mean", text); });
         add("--std", "A,B,C", "Then divides each channel", [&levels](const std::string& text) {
-            levels.deviation = parse_channels("--std", text);
+            const glm::vec3 deviation = parse_channels("--std", text);
             for (int i = 0; i < 3; ++i)
-                if (!std::isnormal(levels.deviation[i])) throw CLI::ValidationError("--std", "it cannot be 0");
+                if (!std::isnormal(deviation[i])) throw CLI::ValidationError("--std", "it cannot be 0");
+            levels.deviation = deviation;
         });
         add_named("--input-layout", "Where its shape allows both", settings.desc.input_layout, layouts());
 

@@ -17,7 +17,8 @@ struct NamedSettings {
 };
 
 const std::map<std::string, NamedSettings> k_named_settings{
-    {"sinet", {{true, {0, 255}, {102.89F, 111.25F, 126.91F}, 255.0F * glm::vec3(62.93F, 62.82F, 66.36F)}, 1}}};
+    {"sinet",
+     {{true, glm::vec2(0, 255), glm::vec3(102.89F, 111.25F, 126.91F), 255.0F * glm::vec3(62.93F, 62.82F, 66.36F)}, 1}}};
 
 /// A message opens with the library's call, which means nothing to a user of the programs.
 void must(const gfx::Status& status) {
@@ -48,8 +49,10 @@ int find_output(const gfx::Graph& graph, const std::string& wanted) {
 
 gfx::PictureModelDesc whole_desc(const gfx::Graph& graph, const Settings& settings) {
     gfx::PictureModelDesc desc = settings.desc;
-    const auto& [bgr, range, mean, deviation] = settings.normalisation;
-    desc.input.order = bgr ? gfx::ChannelOrder::bgr : gfx::ChannelOrder::rgb;
+    const Normalisation& given = settings.normalisation;
+    const glm::vec2 range = given.range.value_or(glm::vec2(0, 1));
+    const glm::vec3 mean = given.mean.value_or(glm::vec3(0)), deviation = given.deviation.value_or(glm::vec3(1));
+    desc.input.order = given.bgr ? gfx::ChannelOrder::bgr : gfx::ChannelOrder::rgb;
     for (int i = 0; i < 4; ++i) {
         desc.input.mean[i] = ((i < 3 ? mean[i] : 0) - range.x) / (range.y - range.x);
         desc.input.scale[i] = (range.y - range.x) / (i < 3 ? deviation[i] : 1);
@@ -74,7 +77,11 @@ gfx::GpuImage image_behind(const Settings& settings) {
 Settings with_named_settings(const std::string& name, Settings settings) {
     if (!k_named_settings.contains(name)) return settings;
     const NamedSettings& named = k_named_settings.at(name);
-    if (settings.normalisation == Normalisation{}) settings.normalisation = named.normalisation;
+    Normalisation& given = settings.normalisation;
+    given.bgr = given.bgr || named.normalisation.bgr;
+    if (!given.range) given.range = named.normalisation.range;
+    if (!given.mean) given.mean = named.normalisation.mean;
+    if (!given.deviation) given.deviation = named.normalisation.deviation;
     if (!settings.desc.channel && settings.desc.values != gfx::PictureValues::argmax)
         settings.desc.channel = named.channel;
     return settings;

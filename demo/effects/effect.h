@@ -11,12 +11,11 @@
 namespace fn::effects {
 
 /// A level from 0 to 1 is spread over `range`, less `mean`, over `deviation`. Those two are in the model's order.
+/// What is not given is a listed model's own, or else changes nothing.
 struct Normalisation {
     bool bgr = false;
-    glm::vec2 range{0, 1};
-    glm::vec3 mean{0}, deviation{1};
-
-    bool operator==(const Normalisation&) const = default;
+    std::optional<glm::vec2> range = {};
+    std::optional<glm::vec3> mean = {}, deviation = {};
 };
 
 enum class Background { unchanged, blurred, colour, picture };
