@@ -14,6 +14,7 @@
 #include "tables/rows.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace fn::cli {
 namespace {
@@ -41,6 +42,29 @@ tables::DetectionTable read_detections(const TrackArgs& args, const std::vector<
     if (table.empty()) warn(args.detections + ": the file has no detections");
     if (dropped > 0 && kept == 0) warn(args.detections + ": no row passes --threshold and --classes");
     return table;
+}
+
+/// Where the rows and the options do not seem to be meant for each other.
+void remark_on_detections(const TrackArgs& args, const tables::DetectionTable& table, int labels) {
+    const gfx::ScoreRange range = tables::score_range(table);
+    int last_class = 0, weak = 0;
+    bool in_step = table.empty() || !args.every;
+    for (const auto& [frame, detections] : table) {
+        in_step = in_step || frame % *args.every == 0;
+        for (const gfx::Detection& row : detections) {
+            last_class = std::max(last_class, row.class_id);
+            weak += row.score < std::midpoint(range.least, range.top);
+        }
+    }
+    if (labels > 0 && last_class >= labels)
+        warn(args.detections + " has class " + std::to_string(last_class) + ", but " + args.detector.labels +
+             " names only classes 0 to " + std::to_string(labels - 1));
+    if (!in_step)
+        warn(args.detections + ": no row is on a frame of --every " + std::to_string(*args.every) +
+             ", which counts from 0, so each of those is a keyframe that found nothing");
+    if (weak > 0 && args.detector.threshold && args.rules == gfx::TrackerRules::identities)
+        note(args.detections + ": rows in the lower half of the scores' range (" + std::to_string(weak) +
+             " that pass --threshold) only continue a track; with --rules overlap they begin one too");
 }
 
 /// All that a run gives: rows, a video and a picture.
@@ -88,6 +112,7 @@ void run_track(const CommonArgs& common, const TrackArgs& args) {
     if (!args.detections.empty()) {
         if (!args.detector.labels.empty()) names.labels = tables::labels_read(args.detector.labels, 0);
         table = read_detections(args, names.labels);
+        remark_on_detections(args, table, static_cast<int>(names.labels.size()));
     }
     media::Reader reader(args.video.empty() ? media::open_scene()
                                             : media::open_file(args.video, {.keep_planes = true}));

@@ -270,7 +270,11 @@ gfx::ScoreRange score_range(const DetectionTable& table) {
     }
     if (bests.empty()) return {};
     std::ranges::sort(bests);
-    return {least, bests[bests.size() - 1 - bests.size() / 10]};
+    const float top = bests[bests.size() - 1 - bests.size() / 10];
+    // A negative score shows that 0 is not the floor, but not that it is worthless itself: of -1.1 and -1.2, both
+    // count.
+    if (least < 0) least = std::min(least, top - std::max(std::abs(top), 1.0F));
+    return {least, top};
 }
 
 } // namespace fn::tables

@@ -22,8 +22,8 @@ DetectionTable detections_parse(std::string_view text, Format format, const std:
 
 DetectionTable detections_read(const std::string& path, Format format);
 
-/// From 0, or the least score if that is less, to the score that the best detection reaches in a tenth of the frames.
-/// So neither a few odd ones at the top nor a flood of worthless ones moves it.
+/// From 0 to the score that the best detection reaches in a tenth of the frames, so neither a few odd ones at the top
+/// nor a flood of worthless ones moves it. With negative scores it holds the least, and is at least 1 and |top| wide.
 gfx::ScoreRange score_range(const DetectionTable& table);
 
 } // namespace fn::tables

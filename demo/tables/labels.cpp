@@ -1,6 +1,7 @@
 #include "tables/labels.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 #include <optional>
@@ -36,6 +37,16 @@ char delimiter_of(const std::string& path, const std::string& text) {
         if (!in_quotes && (c == ',' || c == ';' || c == '\t')) return c;
     }
     return ',';
+}
+
+/// What a line looks like, if not like a class's name. Taken for one, it would shift every name after it.
+const char* other_than_name(const std::string& line, bool is_first) {
+    constexpr std::array k_headings{"name",    "names",      "label",      "labels",   "class",
+                                    "classes", "class name", "class_name", "category", "categories"};
+    if (line.starts_with("# ") || line.starts_with("```")) return "a comment";
+    if (line.ends_with(':') || line.starts_with("names:") || line.starts_with('[') || line.starts_with('{'))
+        return "YAML or JSON";
+    return is_first && std::ranges::count(k_headings, as_typed(line)) > 0 ? "a heading" : nullptr;
 }
 
 /// Those with exactly this name, or else with it as it would be typed. Two classes may share a name.
@@ -91,10 +102,10 @@ std::vector<std::string> labels_read(const std::string& path, int classes) {
             throw Error(path, row.line, "the line has several columns; it must be one name");
         const std::string& name = *std::ranges::find_if(row.fields, is_filled);
         if (name.find('\n') != name.npos) throw Error(path, row.line, "the name goes on into the next line");
-        // With no count to check them by, an empty line or a comment could be a class or not.
+        // With no count to check them by, an empty line or a heading could be a class or not.
         if (classes == 0 && !follows) throw Error(path, row.line - 1, "the line is empty; each line must name a class");
-        if (classes == 0 && (name.starts_with("# ") || name.starts_with("```")))
-            throw Error(path, row.line, "the line looks like a comment; each line must name a class");
+        if (const char* other = classes == 0 ? other_than_name(name, labels.empty()) : nullptr)
+            throw Error(path, row.line, std::string("the line looks like ") + other + "; each line must name a class");
         labels.push_back(name);
         return true;
     });

@@ -120,6 +120,22 @@ TEST_CASE_FIXTURE(Clip, "--every makes a frame without rows a keyframe that foun
         9);
 }
 
+TEST_CASE_FIXTURE(Clip, "rows that do not suit --every, --labels or --threshold get a word") {
+    const auto table = write_file(folder / "d.csv", detections_on({1, 6}) + "1,90,10,20,20,0.25,7\n");
+    const auto said = [&](std::vector<std::string> options) {
+        options.insert(options.begin(), {"track", video, "--detections", table, "--method", "ncc", "--frames", "2"});
+        const Outcome run = fngfx(options);
+        REQUIRE_MESSAGE(run.status == 0, run.err);
+        return run.err;
+    };
+    CHECK_CONTAINS(said({"--every", "5"}), "no row is on a frame of --every 5");
+    CHECK_CONTAINS(said({"--labels", write_file(folder / "few.txt", "a\nb\n")}), "names only classes 0 to 1");
+    CHECK_CONTAINS(said({"--threshold", "0.2"}), "(1 that pass --threshold) only continue a track");
+    const auto all = write_file(folder / "all.txt", "a\nb\nc\nd\ne\nf\ng\nh\n");
+    CHECK(said({"--every", "3", "--labels", all, "--threshold", "0.3"}).empty());
+    CHECK(said({"--threshold", "0.2", "--rules", "overlap"}).empty());
+}
+
 TEST_CASE_FIXTURE(Clip, "by default a weak detection begins no track and a missed one is remembered") {
     const auto table = write_file(folder / "d.csv", detections_on({0}) + "0,90,10,20,20,0.1,7\n");
     const auto run = [&](const std::string& option, const std::string& value) {

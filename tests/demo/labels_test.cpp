@@ -48,6 +48,16 @@ TEST_CASE("a spreadsheet's marks and comments do not become names, or shift them
     CHECK_CONTAINS(joined_labels("\"a\nb\"\nc\n", 2), "l.txt:1: the name goes on");
 }
 
+TEST_CASE("with no count of classes, a heading or a data set's description is refused") {
+    for (const char* text : {"name\na\n", "Class Name\na\n", "\"labels\"\na\n"})
+        CHECK_CONTAINS(joined_labels(text, 0), "l.txt:1: the line looks like a heading");
+    CHECK_CONTAINS(joined_labels("sep=;\nClass;\na;\n", 0, "l.csv"), "l.csv:2: the line looks like a heading");
+    for (const char* text : {"names:\n  0: a\n", "names: [a, b]\n", "[\n\"a\"\n]\n", "{0: 'a'}\n"})
+        CHECK_CONTAINS(joined_labels(text, 0), "l.txt:1: the line looks like YAML or JSON");
+    CHECK(joined_labels("bottle\nlabel\n", 0) == "bottle|label|");
+    CHECK(joined_labels("label\nbottle\n", 2) == "label|bottle|");
+}
+
 TEST_CASE("a name that was copied from a page is found as it is typed") {
     CHECK(fn::tables::classes_parse("robin's nest,traffic light", {"Traffic\u00A0light\u00A0", "robin\u2019s nest"},
                                     2) == std::vector{1, 0});

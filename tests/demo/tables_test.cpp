@@ -121,6 +121,14 @@ TEST_CASE("a table's range of scores is moved by neither a flood of weak rows no
     CHECK(tables::score_range(table).least == -2);
 }
 
+TEST_CASE("negative scores that are close together all lie in the upper half of their range") {
+    for (const auto& pair : {glm::vec2(-1.1F, -1.2F), glm::vec2(-40, -45), glm::vec2(0.05F, -0.05F)}) {
+        const gfx::ScoreRange range = tables::score_range({{0, {{.score = pair.x}, {.score = pair.y}}}});
+        CHECK(range.top == pair.x);
+        CHECK(pair.y > (range.least + range.top) / 2);
+    }
+}
+
 TEST_CASE("a table past a limit is refused") {
     std::string crowd = k_header;
     for (int i = 0; i <= gfx::k_max_tracks; ++i) crowd += "7,1,2,30,40,1,0\n";
