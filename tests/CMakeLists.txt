@@ -50,13 +50,22 @@ foreach(part IN ITEMS core histogram vision nn onnx learned soak)
         list(FILTER sources EXCLUDE REGEX "/onnx/test_(messages|mutations).cpp$")
     endif()
     target_sources(fngfx-tests PRIVATE ${sources})
-    add_test(NAME ${part} COMMAND fngfx-tests --source-file=*tests/${part}/*)
+    add_test(NAME ${part} COMMAND fngfx-tests --source-file=*tests/${part}/* --test-suite-exclude=slow*)
     # The generated situations are long, and run no kernel that the other tests of identities do not.
-    add_test(NAME ${part}-baseline COMMAND fngfx-tests --source-file=*tests/${part}/*
+    add_test(NAME ${part}-baseline COMMAND fngfx-tests --source-file=*tests/${part}/* --test-suite-exclude=slow*
                                            --source-file-exclude=*test_identity_situations*)
     # Most of a part's time goes to compiling shaders. After it, the second run finds them in Mesa's cache.
     set_tests_properties(${part}-baseline PROPERTIES ENVIRONMENT FNGFX_TEST_BASELINE=1 LABELS baseline DEPENDS ${part})
 endforeach()
+
+# The slow cases of all parts. To keep under 30 minutes, CI leaves out what has the label `long`.
+add_test(NAME slow COMMAND fngfx-tests --test-suite=slow)
+add_test(NAME slowest COMMAND fngfx-tests --test-suite=slowest)
+add_test(NAME slow-baseline COMMAND fngfx-tests --test-suite=slow*)
+set_tests_properties(slow PROPERTIES DEPENDS "core;onnx")
+set_tests_properties(slowest PROPERTIES LABELS long DEPENDS slow)
+set_tests_properties(slow-baseline PROPERTIES ENVIRONMENT FNGFX_TEST_BASELINE=1 DEPENDS slowest)
+set_tests_properties(slow-baseline soak-baseline PROPERTIES LABELS "baseline;long")
 
 if(FNGFX_C_API)
     file(GLOB sources CONFIGURE_DEPENDS c/*.cpp)
@@ -70,11 +79,13 @@ endif()
 # The real models run once: compiling them is most of the time.
 add_test(NAME nn-gpu COMMAND fngfx-tests --source-file=*tests/nn/*)
 add_test(NAME onnx-gpu COMMAND fngfx-tests --source-file=*tests/onnx/*
-                               "--test-case-exclude=seeded graphs*,*fusion off,each real*")
+                               "--test-case-exclude=seeded graphs*,*fusion off,each real*,*face mesh*")
+add_test(NAME face-mesh-gpu COMMAND fngfx-tests "--test-case=*face mesh*")
 add_test(NAME graphs-gpu COMMAND fngfx-tests "--test-case=seeded graphs*,planned steps have their sizes baked*")
 add_test(NAME dcf-gpu COMMAND fngfx-tests "--test-case=dcf: a track is the same alone*,dcf: a leap*")
-set_tests_properties(dcf-gpu nn-gpu onnx-gpu graphs-gpu PROPERTIES LABELS gpu
+set_tests_properties(dcf-gpu nn-gpu onnx-gpu face-mesh-gpu graphs-gpu PROPERTIES LABELS gpu
                      ENVIRONMENT "force_gl_renderer=GPU;FNGFX_REQUIRE_GPU_KERNELS=1")
+set_tests_properties(face-mesh-gpu PROPERTIES LABELS "gpu;long" DEPENDS onnx-gpu)
 
 set(FNGFX_TEST_PYTHON "" CACHE FILEPATH "A Python that has third_party/test-requirements.txt; tests/run.sh makes one")
 if(FNGFX_TEST_PYTHON)
@@ -96,8 +107,8 @@ set_tests_properties(core-3.3 PROPERTIES ENVIRONMENT MESA_GL_VERSION_OVERRIDE=3.
 # `core` compiles the trackers' kernels, which are the slowest to compile, so the others that use them wait for it.
 set_tests_properties(vision learned soak core-3.3 PROPERTIES DEPENDS core)
 # CTest starts with the tests that others wait for, and otherwise with the highest cost, so the short ones come last.
-set_tests_properties(onnx vision vision-baseline PROPERTIES COST 150)
-set_tests_properties(core onnx-gpu graphs-gpu PROPERTIES COST 100)
+set_tests_properties(onnx slow vision PROPERTIES COST 150)
+set_tests_properties(core onnx-gpu graphs-gpu vision-baseline slowest slow-baseline PROPERTIES COST 100)
 set_tests_properties(nn nn-gpu dcf-gpu learned onnx-baseline PROPERTIES COST 50)
 
 # Writes docs/<header> for the tests, from `content`. There @text@ is docs/<page>.md, @example@ its first C++ block and

@@ -18,6 +18,7 @@ add_dependencies(fngfx-demo-tests fngfx fngfx-demo fngfx-embed fngfx-embed-cost)
 
 add_test(NAME demo COMMAND fngfx-demo-tests --source-file-exclude=*tests/demo/app/*)
 add_test(NAME app COMMAND fngfx-demo-tests --source-file=*tests/demo/app/*)
-# They compile many of the same shaders, so one follows the other.
+# They compile many of the same shaders as each other and as the real models' tests, so one follows the other.
 set_tests_properties(demo app PROPERTIES COST 120)
+set_tests_properties(demo PROPERTIES DEPENDS slow)
 set_tests_properties(app PROPERTIES DEPENDS demo)

@@ -25,7 +25,7 @@ std::size_t ids_after_return(const ReidModel* reid, bool mirrored, int delay) {
 
 } // namespace
 
-TEST_CASE("reid: the network tells apart what colours cannot") {
+TEST_CASE("reid: the network tells apart what colours cannot" * test::slow()) {
     const ReidModel reid = onnx_load_reid(test::write_toy_reid(test::TempDir().path));
     REQUIRE_OK(reid);
     CHECK(ids_after_return(nullptr, true, 0) == 1);

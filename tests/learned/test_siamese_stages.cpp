@@ -161,7 +161,8 @@ TEST_CASE("siamese: templates and searches are the reference's windows, with the
     CHECK((inside > 1000 && outside > 10));
 }
 
-TEST_CASE("siamese: the decision agrees with the reference, for seeded maps of either kind, and survives NaN") {
+TEST_CASE("siamese: the decision agrees with the reference, for seeded maps of either kind, and survives NaN" *
+          test::slow()) {
     test::TestPicture blocks(k_stage_size, PixelFormat::rgba8);
     for (int y = 0; y < blocks.size.y; ++y)
         for (int x = 0; x < blocks.size.x; ++x) blocks.at(x, y).fill((x / 8 + y / 8) % 2 == 0 ? 0 : 255);

@@ -87,7 +87,7 @@ TEST_CASE("the manual's pipeline finds points on a generated object") {
           0.5f);
 }
 
-TEST_CASE("the manual's pipeline puts the face mesh on each of YuNet's faces" * test::needs_data()) {
+TEST_CASE("the manual's pipeline puts the face mesh on each of YuNet's faces" * test::needs_data() * test::slow()) {
     const std::string yunet = test::data_path("models/yunet_n_dynamic/");
     const auto input = onnx_tensor_load(yunet + "test_data_set_0/input_0.pb");
     REQUIRE_OK(input);

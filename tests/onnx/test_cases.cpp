@@ -34,15 +34,16 @@ bool is_disputed(const std::string& name) {
 
 } // namespace
 
-TEST_CASE("seven real models match ONNX Runtime, in little more memory than is live" * test::needs_data()) {
+TEST_CASE("seven real models match ONNX Runtime, in little more memory than is live" * test::needs_data() *
+          test::slow()) {
     check_models(true);
 }
 
-TEST_CASE("seven real models match ONNX Runtime with fusion off" * test::needs_data()) {
+TEST_CASE("seven real models match ONNX Runtime with fusion off" * test::needs_data() * test::slowest()) {
     check_models(false);
 }
 
-TEST_CASE("each real model of the second set matches ONNX Runtime" * test::needs_data()) {
+TEST_CASE("each real model of the second set matches ONNX Runtime" * test::needs_data() * test::slow()) {
     for (const char* name : {"face_mesh", "osnet_x0_25", "selfie_segmentation", "sinet", "squeezenet_fp16",
                              "tcmonodepth", "ultraface_undecoded", "yolov5n"}) {
         INFO(name);

@@ -196,7 +196,7 @@ TEST_CASE("a host's head that does not fit the model is refused with the cause")
     CHECK_REFUSED(with([](auto& h) { h.class_power = NAN; }), invalid_argument, "power");
 }
 
-TEST_CASE("each real detector is recognised and finds its stored boxes" * test::needs_data()) {
+TEST_CASE("each real detector is recognised and finds its stored boxes" * test::needs_data() * test::slow()) {
     for (const Model& model : k_models) {
         CAPTURE(model.folder);
         GpuDetector detector = gpu_detector_create(onnx_load_detector(file(model, "model.onnx")));
@@ -207,7 +207,7 @@ TEST_CASE("each real detector is recognised and finds its stored boxes" * test::
     }
 }
 
-TEST_CASE("each real detector finds the same boxes in half precision" * test::needs_data()) {
+TEST_CASE("each real detector finds the same boxes in half precision" * test::needs_data() * test::slow()) {
     for (const Model& model : k_models) {
         CAPTURE(model.folder);
         GpuDetector detector = gpu_detector_create(onnx_load_detector(file(model, "model.onnx")),

@@ -163,7 +163,7 @@ TEST_CASE("an output is the next run's state, until that is cleared") {
     CHECK(after(2) == std::vector{-2.0f, -20.0f});
 }
 
-TEST_CASE("face mesh and NanoTrack v3, exported for one item, run for several" * test::needs_data()) {
+TEST_CASE("face mesh and NanoTrack v3, exported for one item, run for several" * test::needs_data() * test::slow()) {
     for (const char* file : {"face_mesh/model.onnx", "nanotrack_v3/head.onnx"}) {
         CAPTURE(file);
         check_items(onnx_load(test::data_path(std::string("models-more/") + file)), {.max_items = 3}, {2});

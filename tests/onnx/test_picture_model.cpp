@@ -241,7 +241,8 @@ TEST_CASE("picture model: what is no picture, or is in doubt, is refused with th
     CHECK_REFUSED(gpu_picture_model_create(onnx_load_picture_model("missing.onnx")), empty_object, "missing.onnx");
 }
 
-TEST_CASE("each real mask and depth model gives ONNX Runtime's output, from a texture" * test::needs_data()) {
+TEST_CASE("each real mask and depth model gives ONNX Runtime's output, from a texture" * test::needs_data() *
+          test::slow()) {
     const std::pair<std::string, PictureModelDesc> models[] = {
         {"selfie_segmentation", {}},
         {"tcmonodepth", {.input = {.scale = {255, 255, 255}}}},

@@ -159,7 +159,7 @@ TEST_CASE("a vision transformer's block is right in half precision") {
     CHECK(steps_with(check_graph(graph, {.precision = Precision::fp16}), "fp16") == 4);
 }
 
-TEST_CASE("2,048 tokens in 8 heads run, with no matrix of scores in memory") {
+TEST_CASE("2,048 tokens in 8 heads run, with no matrix of scores in memory" * test::slow()) {
     constexpr int k_heads = 8, k_tokens = 2048, k_depth = 5;
     Network network = network_create(test::ToyAttention{k_heads, k_tokens, k_tokens, k_depth, k_depth}.model().load());
     REQUIRE_OK(network);

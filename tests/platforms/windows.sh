@@ -2,15 +2,15 @@
 # Builds the libraries for Windows with MinGW, static and shared, in build-windows/. Under Wine it runs the
 # engine's tests on the static ones, and programs of another project on an installed package of each kind.
 #
-#   tests/platforms/windows.sh            what CI runs: each of the engine's tests once, but for `vision`, the longest
+#   tests/platforms/windows.sh            what CI runs: each of the engine's tests once, but for the longest
 #   tests/platforms/windows.sh --build    the first half of that, which needs no Wine
 #   tests/platforms/windows.sh --run      the second half, which builds nothing
-#   tests/platforms/windows.sh --all      also `vision`, the tests' other settings, and all of that on the DLLs too
+#   tests/platforms/windows.sh --all      also those, the tests' other settings, and all of that on the DLLs too
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 mode=${1:-}
 case $mode in
-'' | --build | --run) shared_tests=OFF filter=(--label-exclude 'baseline|gpu' --exclude-regex '^vision$') ;;
+'' | --build | --run) shared_tests=OFF filter=(--label-exclude 'baseline|gpu|long' --exclude-regex '^(vision|soak|slow)$') ;;
 --all) shared_tests=ON filter=() ;;
 *) echo "usage: $0 [--build | --run | --all]" >&2 && exit 2 ;;
 esac

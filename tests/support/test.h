@@ -52,6 +52,15 @@ Skip needs_data();
 /// Skips unless more cases than CI's are asked for.
 Skip too_long_for_ci();
 
+/// For a case that takes llvmpipe about 10 s or more with its shaders cached. CI does not repeat it in other settings.
+inline doctest::test_suite slow() {
+    return {"slow"};
+}
+/// tests/run.sh runs it, but CI has no time to.
+inline doctest::test_suite slowest() {
+    return {"slowest"};
+}
+
 /// How many times more seeded cases to run than CI does.
 int scale();
 

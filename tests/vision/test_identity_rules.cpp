@@ -104,7 +104,7 @@ TEST_CASE("identities: a detection's colours are the reference's, also across th
     }
 }
 
-TEST_CASE("identities: seeded crowds get the reference's ids, states, classes and boxes") {
+TEST_CASE("identities: seeded crowds get the reference's ids, states, classes and boxes" * test::slow()) {
     // The method finds nothing on a blank picture, so the detections are all that goes in.
     const GpuImage blank = picture({.size = {320, 128}, .background_contrast = 0});
     const std::vector<float> grey{1};

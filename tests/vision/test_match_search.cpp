@@ -141,7 +141,8 @@ float corner_error(const Box& a, const Box& b) {
 
 } // namespace
 
-TEST_CASE("a template is found at any size between the scales, among others like it, with the reference's score") {
+TEST_CASE("a template is found at any size between the scales, among others like it, with the reference's score" *
+          test::slow()) {
     const test::HostileHost host;
     Random random(1);
     for (int i = 0; i < 6 * test::scale(); ++i) {
@@ -183,7 +184,7 @@ TEST_CASE("the search finds the box that trying every size at every place finds"
     }
 }
 
-TEST_CASE("a large template of fine detail is found to the pixel") {
+TEST_CASE("a large template of fine detail is found to the pixel" * test::slowest()) {
     Random random(3);
     // The smaller is for a software renderer's sake, and is still missed if wide cells skip pixels.
     const glm::ivec2 size = test::limits().software ? glm::ivec2(2100, 420) : glm::ivec2(2900, 1300);
