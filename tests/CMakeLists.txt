@@ -76,16 +76,16 @@ endif()
 
 # The library gives a software renderer other kernels than a GPU, and tells them apart by name. Mesa lets the name be
 # changed, and other drivers ignore the variable. The seeded graphs take as long as a whole part, so they run apart.
-# The real models run once: compiling them is most of the time.
+# Of the real models only the first set runs again: compiling them is most of the time.
 add_test(NAME nn-gpu COMMAND fngfx-tests --source-file=*tests/nn/*)
 add_test(NAME onnx-gpu COMMAND fngfx-tests --source-file=*tests/onnx/*
-                               "--test-case-exclude=seeded graphs*,*fusion off,each real*,*face mesh*")
-add_test(NAME face-mesh-gpu COMMAND fngfx-tests "--test-case=*face mesh*")
+                               --test-suite-exclude=slow* "--test-case-exclude=seeded graphs*,*fusion off,each real*")
+add_test(NAME slow-gpu COMMAND fngfx-tests --source-file=*tests/onnx/* --test-suite=slow "--test-case-exclude=each real*")
 add_test(NAME graphs-gpu COMMAND fngfx-tests "--test-case=seeded graphs*,planned steps have their sizes baked*")
 add_test(NAME dcf-gpu COMMAND fngfx-tests "--test-case=dcf: a track is the same alone*,dcf: a leap*")
-set_tests_properties(dcf-gpu nn-gpu onnx-gpu face-mesh-gpu graphs-gpu PROPERTIES LABELS gpu
+set_tests_properties(dcf-gpu nn-gpu onnx-gpu slow-gpu graphs-gpu PROPERTIES LABELS gpu
                      ENVIRONMENT "force_gl_renderer=GPU;FNGFX_REQUIRE_GPU_KERNELS=1")
-set_tests_properties(face-mesh-gpu PROPERTIES LABELS "gpu;long" DEPENDS onnx-gpu)
+set_tests_properties(slow-gpu PROPERTIES LABELS "gpu;long" DEPENDS onnx-gpu)
 
 set(FNGFX_TEST_PYTHON "" CACHE FILEPATH "A Python that has third_party/test-requirements.txt; tests/run.sh makes one")
 if(FNGFX_TEST_PYTHON)

@@ -45,9 +45,9 @@ run() {
 
 if [[ $mode != --run ]]; then
     third_party/mingw-headers.sh "$top/headers"
-    # Less optimisation than the preset has keeps the two builds short.
+    # The quickest to build: with -O0, MinGW's linker loses more time than its compiler saves.
     build static ON -DCMAKE_CXX_FLAGS_RELEASE=-O1
-    build shared "$shared_tests" -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS_RELEASE=-O0
+    build shared "$shared_tests" -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS_RELEASE=-O1
 fi
 [[ $mode != --build ]] || exit 0
 
