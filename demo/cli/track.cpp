@@ -44,25 +44,31 @@ tables::DetectionTable read_detections(const TrackArgs& args, const std::vector<
     return table;
 }
 
+/// The rows that begin no track under `identities`. The half is k_weak of vision/identities/settings.glsl.
+int count_weak(const tables::DetectionTable& table) {
+    const gfx::ScoreRange range = tables::score_range(table);
+    int weak = 0;
+    for (const auto& [frame, detections] : table)
+        for (const gfx::Detection& row : detections) weak += row.score < std::midpoint(range.least, range.top);
+    return weak;
+}
+
 /// Where the rows and the options do not seem to be meant for each other.
 void remark_on_detections(const TrackArgs& args, const tables::DetectionTable& table, int labels) {
-    const gfx::ScoreRange range = tables::score_range(table);
-    int last_class = 0, weak = 0;
-    bool in_step = table.empty() || !args.every;
-    for (const auto& [frame, detections] : table) {
-        in_step = in_step || frame % *args.every == 0;
-        for (const gfx::Detection& row : detections) {
-            last_class = std::max(last_class, row.class_id);
-            weak += row.score < std::midpoint(range.least, range.top);
-        }
-    }
+    int last_class = 0;
+    for (const auto& [frame, detections] : table)
+        for (const gfx::Detection& row : detections) last_class = std::max(last_class, row.class_id);
     if (labels > 0 && last_class >= labels)
         warn(args.detections + " has class " + std::to_string(last_class) + ", but " + args.detector.labels +
              " names only classes 0 to " + std::to_string(labels - 1));
-    if (!in_step)
+
+    if (args.every && !table.empty() &&
+        std::ranges::none_of(table, [&](const auto& rows) { return rows.first % *args.every == 0; }))
         warn(args.detections + ": no row is on a frame of --every " + std::to_string(*args.every) +
              ", which counts from 0, so each of those is a keyframe that found nothing");
-    if (weak > 0 && args.detector.threshold && args.rules == gfx::TrackerRules::identities)
+
+    if (!args.detector.threshold || args.rules != gfx::TrackerRules::identities) return;
+    if (const int weak = count_weak(table); weak > 0)
         note(args.detections + ": rows in the lower half of the scores' range (" + std::to_string(weak) +
              " that pass --threshold) only continue a track; with --rules overlap they begin one too");
 }
