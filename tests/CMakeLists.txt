@@ -79,7 +79,7 @@ endif()
 # Of the real models only the first set runs again: compiling them is most of the time.
 add_test(NAME nn-gpu COMMAND fngfx-tests --source-file=*tests/nn/*)
 add_test(NAME onnx-gpu COMMAND fngfx-tests --source-file=*tests/onnx/*
-                               --test-suite-exclude=slow* "--test-case-exclude=seeded graphs*,*fusion off,each real*")
+                               --test-suite-exclude=slow* "--test-case-exclude=seeded graphs*")
 add_test(NAME slow-gpu COMMAND fngfx-tests --source-file=*tests/onnx/* --test-suite=slow "--test-case-exclude=each real*")
 add_test(NAME graphs-gpu COMMAND fngfx-tests "--test-case=seeded graphs*,planned steps have their sizes baked*")
 add_test(NAME dcf-gpu COMMAND fngfx-tests "--test-case=dcf: a track is the same alone*,dcf: a leap*")

@@ -19,8 +19,9 @@ top=$PWD/build-windows wine=$PWD/tests/platforms/wine.sh
 # build KIND TESTS [CMAKE OPTION...]
 build() {
     local build=$top/$1 start=$SECONDS
+    # -O1 is the quickest to build: with -O0, MinGW's linker loses more time than its compiler saves.
     cmake --preset mingw -B "$build" -DFNGFX_TESTS="$2" -DCMAKE_CROSSCOMPILING_EMULATOR="$wine" "${@:3}" \
-        --log-level=WARNING --no-warn-unused-cli
+        -DCMAKE_CXX_FLAGS_RELEASE=-O1 --log-level=WARNING --no-warn-unused-cli
     cmake --build "$build" --parallel "$(nproc)"
 
     rm -rf "$build"/{installed,user}
@@ -45,9 +46,8 @@ run() {
 
 if [[ $mode != --run ]]; then
     third_party/mingw-headers.sh "$top/headers"
-    # The quickest to build: with -O0, MinGW's linker loses more time than its compiler saves.
-    build static ON -DCMAKE_CXX_FLAGS_RELEASE=-O1
-    build shared "$shared_tests" -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS_RELEASE=-O1
+    build static ON
+    build shared "$shared_tests" -DBUILD_SHARED_LIBS=ON
 fi
 [[ $mode != --build ]] || exit 0
 
