@@ -109,7 +109,8 @@ TEST_CASE_FIXTURE(Portrait, "apply knows SINet's settings by its content and by 
     const media::Frame spelled_out = applied({"--bgr", "--input-range", "0:255", "--mean", "102.89,111.25,126.91",
                                               "--std", "16047.15,16019.1,16921.8", "--channel", "1"});
     CHECK(frame_difference(applied({}), spelled_out) < 0.01);
-    CHECK(frame_difference(applied({"--bgr", "--input-range", "0:255"}), spelled_out) < 0.01);
+    CHECK(frame_difference(applied({"--bgr"}), spelled_out) < 0.01);
+    CHECK(frame_difference(applied({"--input-range", "0:255"}), spelled_out) < 0.01);
     CHECK(frame_difference(applied({"--input-range", "0:1"}), spelled_out) > 1);
     std::filesystem::create_directories(FNGFX_TEST_CACHE "/fngfx/models");
     write_file(FNGFX_TEST_CACHE "/fngfx/models/sinet.onnx", file_bytes(model));
